@@ -1,0 +1,1 @@
+//! Pure functions from Prolog clauses to findings.

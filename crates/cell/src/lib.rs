@@ -1,0 +1,1 @@
+//! A cell's life: wake, admit, ask, commit, certify, sleep.

@@ -1,0 +1,5 @@
+//! A metered, resumable Prolog machine with no way to reach the outside.
+
+mod host;
+
+pub use host::{Event, Limit, Limits, Position, Report, Request, Setting, Write};

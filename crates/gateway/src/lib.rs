@@ -1,0 +1,1 @@
+//! The one way in: callers and the table of tools.

@@ -1,0 +1,3 @@
+//! The `cells` command.
+
+fn main() {}

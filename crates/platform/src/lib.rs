@@ -1,0 +1,1 @@
+//! The tools of Logic Cells, as a library.

@@ -1,0 +1,1 @@
+//! Encrypted, revisioned storage for cells.

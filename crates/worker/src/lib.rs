@@ -1,0 +1,1 @@
+//! Worker processes that run a cell's Prolog, and their protocol.
