@@ -1,0 +1,108 @@
+//! The one error of this crate: a stable code, a message, and where known a place and what to do next.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, for programs to match on. The names are stable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    SyntaxError,
+    /// A clause or a directive that reads well but cannot be stored.
+    InvalidClause,
+    InvalidArgument,
+    InvalidCursor,
+    /// Admission or the run-time check refused a goal or a rule.
+    Refused,
+    UnknownPredicate,
+    /// A Prolog exception that nothing caught. The detail `term` holds it.
+    Exception,
+    /// The detail `limit` names which.
+    LimitExceeded,
+    Cancelled,
+    /// The caller may not make this change.
+    Forbidden,
+    /// The cell is not at the revision that the write needs.
+    Conflict,
+    HistoryExpired,
+    NotFound,
+    WorkerFailed,
+    StoreFailed,
+}
+
+/// A place in Prolog text. Lines and columns count from 1.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Place {
+    /// The file, or for an item of a list its name, such as `facts[2]`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    pub line: u32,
+    pub column: u32,
+    /// The text of that line.
+    pub excerpt: String,
+}
+
+/// Serialises as the object under a failed reply's `error`.
+#[derive(Clone, Debug, Serialize, thiserror::Error)]
+#[error("{}", .0.message)]
+pub struct Error(Box<Failure>);
+
+/// The fields of an [`Error`].
+#[derive(Clone, Debug, Serialize)]
+pub struct Failure {
+    pub code: Code,
+    pub message: String,
+    #[serde(flatten)]
+    pub place: Option<Place>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+    /// Every error of a text that has several. The fields above repeat the first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub errors: Vec<Error>,
+    #[serde(flatten)]
+    pub details: Map<String, Value>,
+}
+
+impl Error {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        let (message, details) = (message.into(), Map::new());
+        Self(Box::new(Failure { code, message, place: None, hint: None, errors: Vec::new(), details }))
+    }
+
+    pub(crate) fn at(mut self, place: Option<Place>) -> Self {
+        self.0.place = place;
+        self
+    }
+
+    pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
+        self.0.hint = Some(hint.into());
+        self
+    }
+
+    pub(crate) fn with(mut self, name: &str, detail: impl Into<Value>) -> Self {
+        self.0.details.insert(name.into(), detail.into());
+        self
+    }
+}
+
+impl std::ops::Deref for Error {
+    type Target = Failure;
+
+    fn deref(&self) -> &Failure {
+        &self.0
+    }
+}
+
+/// Something that was accepted but is probably a mistake.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Warning {
+    /// `singleton`, `undefined_predicate`, `unbounded`, `ignored_directive` and the like.
+    pub code: &'static str,
+    pub message: String,
+    #[serde(flatten)]
+    pub place: Option<Place>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hint: Option<String>,
+}
