@@ -102,7 +102,7 @@ impl<T: AsTerm> AsTerm for &T {
 
 impl std::fmt::Debug for Term {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        self.as_ref().fmt(f)
+        std::fmt::Debug::fmt(&self.as_ref(), f)
     }
 }
 

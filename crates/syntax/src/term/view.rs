@@ -214,12 +214,6 @@ impl<'a> TermRef<'a> {
     }
 }
 
-impl std::fmt::Debug for TermRef<'_> {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_list().entries(self.subterms().map(|term| term.functor())).finish()
-    }
-}
-
 /// The arguments of a compound, in order.
 #[derive(Clone, Debug)]
 pub struct Args<'a> {
