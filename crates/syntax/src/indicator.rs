@@ -31,3 +31,14 @@ pub struct Properties {
     /// The head given to `:- table`, with a variable or a mode for each argument: `fare(_, _, min)`.
     pub table: Option<Term>,
 }
+
+impl Properties {
+    /// Adds what a later directive declares.
+    pub fn merge(&mut self, later: &Self) {
+        self.dynamic |= later.dynamic;
+        self.volatile |= later.volatile;
+        if later.table.is_some() {
+            self.table.clone_from(&later.table);
+        }
+    }
+}

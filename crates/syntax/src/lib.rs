@@ -1,12 +1,14 @@
 //! Prolog terms, their reader and writer, and the table of builtins.
 
 pub mod chars;
+pub mod dcg;
 mod dialect;
 pub mod errors;
 mod indicator;
 mod message;
 mod operators;
 mod order;
+mod program;
 mod read;
 mod term;
 mod write;
@@ -19,5 +21,6 @@ pub use dialect::{Dialect, Quotes, Syntax};
 pub use message::error_message;
 pub use operators::{Operator, Specifier};
 pub use order::compare;
+pub use program::{Entry, Item, Program, clause_parts, declarations, is_known_library, names_known_libraries, prepare_clause};
 pub use read::{Number, Parsed, Reader, Sentence, Span, SyntaxError, Variables, parse};
 pub use write::{WriteOptions, format_float, name_variables, variable_name};
