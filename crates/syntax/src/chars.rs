@@ -16,6 +16,8 @@ pub enum Class {
     Symbol,
     /// An atom by itself.
     Solo,
+    /// Is printable, but stands only between quotes.
+    Quoted,
     Layout,
     /// Punctuation, quotes and what is not printable.
     Other,
@@ -60,7 +62,8 @@ fn wide_class(c: char) -> Class {
     match (c.general_category(), c.general_category_group()) {
         (Category::LetterNumber, _) | (_, Group::Letter) if c.is_uppercase() => Class::Capital,
         (Category::LetterNumber, _) | (_, Group::Letter) => Class::Small,
-        (Category::OtherNumber | Category::EnclosingMark, _) => Class::Solo,
+        (Category::OtherNumber, _) if c <= '\u{ff}' => Class::Solo,
+        (Category::OtherNumber | Category::EnclosingMark, _) => Class::Quoted,
         (_, Group::Number | Group::Mark) => Class::Digit,
         (_, Group::Symbol | Group::Punctuation) => Class::Symbol,
         _ if c.is_whitespace() || c == '\u{feff}' => Class::Layout,

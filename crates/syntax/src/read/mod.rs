@@ -87,7 +87,7 @@ impl<'a> Reader<'a> {
         let mut parser = Parser::new(text);
         parser.lexer.skip_while(|c| c == '\u{feff}');
         let span = Span { start: parser.lexer.at, ..Span::START };
-        if parser.lexer.rest().starts_with("#!") {
+        if ["#!/", "#! "].iter().any(|start| parser.lexer.rest().starts_with(start)) {
             parser.lexer.skip_while(|c| c != '\n');
         }
         Self { parser, builder: Builder::default(), span }

@@ -54,10 +54,11 @@ impl<'a> Lexer<'a> {
             return self.integer(radix);
         }
         let digits = self.digits(10);
+        let grouped = digits.len() < self.at - self.start;
         match self.peek(0) {
-            b'.' if self.is_digit(1, 10) => self.float(&digits),
+            b'.' if self.is_digit(1, 10) && !grouped => self.float(),
             _ if self.iso => self.convert(&digits, 10),
-            b'e' | b'E' if self.exponent_length() > 0 => self.float(&digits),
+            b'e' | b'E' if self.exponent_length() > 0 && !grouped => self.float(),
             b'r' if self.is_digit(1, 10) => self.fraction(&digits),
             b'\'' => match digits.parse() {
                 Ok(radix @ 2..=36) if self.is_digit(1, radix) => {
@@ -152,8 +153,7 @@ impl<'a> Lexer<'a> {
         if matches!(self.peek(0), b'e' | b'E') && self.is_digit(length, 10) { length } else { 0 }
     }
 
-    fn float(&mut self, whole: &str) -> Result<Number, Fault> {
-        let after_whole = self.at;
+    fn float(&mut self) -> Result<Number, Fault> {
         self.eat(b'.');
         self.skip_while(|c| c.is_ascii_digit());
         for (suffix, value) in [("Inf", f64::INFINITY), ("NaN", f64::NAN)] {
@@ -164,12 +164,7 @@ impl<'a> Lexer<'a> {
         }
         self.at += self.exponent_length();
         self.skip_while(|c| c.is_ascii_digit());
-        let parsed = if after_whole - self.start == whole.len() {
-            self.text[self.start..self.at].parse()
-        } else {
-            [whole, &self.text[after_whole..self.at]].concat().parse()
-        };
-        let finite = parsed.ok().filter(|value: &f64| value.is_finite());
+        let finite = self.text[self.start..self.at].parse().ok().filter(|value: &f64| value.is_finite());
         finite.map(Number::Float).ok_or(Kind::FloatOverflow.at(self.start))
     }
 }

@@ -89,7 +89,8 @@ impl<'a> Parser<'a> {
                 Token::Quoted(b'\'') => {
                     let name = self.tree.name(&self.lexer.quoted);
                     // In SWI-Prolog, needless quotes keep an atom from being an operator.
-                    self.name(name, syntax.is_iso() || chars::needs_quotes(&self.lexer.quoted), syntax)?;
+                    let needed = chars::needs_quotes(&self.lexer.quoted);
+                    self.name(name, syntax.is_iso() || needed || self.lexer.peek(0) == b'(', syntax)?;
                 }
                 Token::Punctuation(byte @ (b',' | b'|')) => self.separator(byte, syntax)?,
                 Token::Punctuation(byte @ (b')' | b']' | b'}')) => self.close(byte, syntax)?,

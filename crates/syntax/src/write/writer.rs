@@ -76,6 +76,8 @@ impl<'a, 't> Writer<'a, 't> {
         let space = match std::mem::replace(&mut self.after, After::Token) {
             After::Nothing => false,
             After::Prefix | After::Minus if next == '(' => true,
+            // SWI-Prolog would read `-{}` as a dict.
+            After::Prefix | After::Minus if next == '{' && self.options.spacing => true,
             After::Minus if next.is_ascii_digit() => true,
             _ => self.out.chars().next_back().is_some_and(|last| would_merge(last, next)),
         };
@@ -241,6 +243,7 @@ impl<'a, 't> Writer<'a, 't> {
         if name == "{}" && args.len() == 1 && !plain_braces {
             if matches!(self.after, After::Prefix | After::Minus) && !self.syntax.is_iso() {
                 self.out.push(' ');
+                self.after = After::Token;
             }
             self.open('{', '}');
             return self.then(Task::Term(first, 1200, false));
