@@ -12,6 +12,8 @@ pub enum Code {
     SyntaxError,
     /// A clause or a directive that reads well but cannot be stored.
     InvalidClause,
+    UnknownTool,
+    UnknownParameter,
     InvalidArgument,
     InvalidCursor,
     /// Admission or the run-time check refused a goal or a rule.
@@ -30,6 +32,9 @@ pub enum Code {
     NotFound,
     WorkerFailed,
     StoreFailed,
+    InvalidSettings,
+    /// A file or a stream could not be read or written.
+    Io,
 }
 
 /// A place in Prolog text. Lines and columns count from 1.
@@ -71,17 +76,17 @@ impl Error {
         Self(Box::new(Failure { code, message, place: None, hint: None, errors: Vec::new(), details }))
     }
 
-    pub(crate) fn at(mut self, place: Option<Place>) -> Self {
+    pub fn at(mut self, place: Option<Place>) -> Self {
         self.0.place = place;
         self
     }
 
-    pub(crate) fn hint(mut self, hint: impl Into<String>) -> Self {
+    pub fn hint(mut self, hint: impl Into<String>) -> Self {
         self.0.hint = Some(hint.into());
         self
     }
 
-    pub(crate) fn with(mut self, name: &str, detail: impl Into<Value>) -> Self {
+    pub fn with(mut self, name: &str, detail: impl Into<Value>) -> Self {
         self.0.details.insert(name.into(), detail.into());
         self
     }
