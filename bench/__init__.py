@@ -1,0 +1,1 @@
+"""Benchmarks that run Logic Cells and its peers side by side."""
