@@ -1,5 +1,6 @@
 //! Prolog terms, their reader and writer, and the table of builtins.
 
+pub mod builtins;
 pub mod chars;
 pub mod dcg;
 mod dialect;
