@@ -92,6 +92,13 @@ pub fn is_graphic(c: char) -> bool {
     c.is_ascii_graphic() || !matches!(class(c), Class::Layout | Class::Other)
 }
 
+/// The value of a decimal digit of any script.
+pub fn decimal_value(c: char) -> Option<u32> {
+    // Unicode lays each script's digits out in a run from zero to nine.
+    let run = ('\0'..=c).rev().take_while(|digit| digit.general_category() == Category::DecimalNumber);
+    run.count().checked_sub(1).map(|place| place as u32 % 10)
+}
+
 pub fn is_variable_name(name: &str) -> bool {
     name.starts_with(|c| class(c) == Class::Capital) && name.chars().all(is_alphanumeric)
 }

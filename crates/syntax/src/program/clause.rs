@@ -1,7 +1,7 @@
 //! From a term as written to a clause as stored.
 
 use super::is_known_library;
-use crate::{Builder, Term, TermRef, View, dcg, errors};
+use crate::{Builder, Term, TermRef, View, builtins, dcg, errors};
 
 /// A clause's head and, unless it is a fact, its body. The guard of `Head, Guard => Body` is in neither.
 #[inline]
@@ -138,5 +138,6 @@ fn is_control(term: TermRef<'_>) -> bool {
 }
 
 fn calls_argument(name: &str, arity: usize, index: usize) -> bool {
-    matches!((name, arity, index), ("\\+", 1, 0) | ("^" | ">>", 2, 1))
+    builtins::find(name, arity as u32)
+        .is_some_and(|builtin| builtin.meta.iter().any(|meta| meta.index == index))
 }

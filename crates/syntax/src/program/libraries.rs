@@ -8,7 +8,7 @@ use crate::TermRef;
 pub fn is_known_library(name: &str) -> bool {
     const KNOWN: &str = "aggregate apply apply_macros assoc backcomp charsio codesio date dcg/basics \
         dcg/high_order dcg_basics dcg_high_order debug dif error format gensym heaps listing lists nb_set \
-        occurs option ordsets pairs pprint prolog_code random rbtrees solution_sequences sort strings system \
+        occurs option ordsets pairs prolog_code random rbtrees solution_sequences sort strings system \
         tables tabling terms ugraphs varnumbers when yall";
     KNOWN.split(' ').any(|known| known == name)
 }

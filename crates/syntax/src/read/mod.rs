@@ -52,8 +52,10 @@ impl Syntax {
     /// The number that is the whole text. With `padded`, layout may come first, as for `number_codes/2`.
     pub fn read_number(&self, text: &str, padded: bool) -> Option<Number> {
         let mut lexer = Lexer::new(text, self.is_iso());
-        if padded {
+        if padded && lexer.iso {
             lexer.skip_layout().ok()?;
+        } else if padded {
+            lexer.skip_while(crate::chars::is_layout);
         }
         let negative = lexer.eat(b'-');
         if negative && padded && lexer.iso {
