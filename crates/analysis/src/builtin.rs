@@ -1,0 +1,62 @@
+//! What the builtin table says, in the terms of analysis. The run-time check reads the same table.
+
+use cells_syntax::builtins::{self, Builtin, Effect, Tier};
+use cells_syntax::{Indicator, TermRef, View};
+
+use crate::findings::{Effects, Violation};
+
+pub(crate) fn find(predicate: &Indicator) -> Option<&'static Builtin> {
+    builtins::find(&predicate.name, predicate.arity)
+}
+
+pub(crate) fn is_builtin(predicate: &Indicator) -> bool {
+    find(predicate).is_some()
+}
+
+/// Whether it is part of a body's syntax, rather than something that the body calls.
+pub(crate) fn is_control(predicate: &Indicator) -> bool {
+    matches!(
+        (&*predicate.name, predicate.arity),
+        ("true" | "!", 0) | ("\\+", 1) | ("," | ";" | "|" | "->" | "*->", 2)
+    )
+}
+
+pub(crate) fn is_protected(predicate: &Indicator) -> bool {
+    find(predicate).is_some_and(|builtin| builtin.protected)
+}
+
+pub(crate) fn calls_goals(predicate: &Indicator) -> bool {
+    find(predicate).is_some_and(|builtin| !builtin.meta.is_empty())
+}
+
+pub(crate) fn needs_full_tier(predicate: &Indicator) -> bool {
+    find(predicate).is_some_and(|builtin| builtin.tier == Tier::Full)
+}
+
+pub(crate) fn effects(predicate: &Indicator) -> Effects {
+    let effect = find(predicate).map(|builtin| builtin.effect);
+    Effects {
+        writes: effect == Some(Effect::WritesDatabase),
+        calls_tools: effect == Some(Effect::CallsTools),
+        output: matches!(effect, Some(Effect::Output | Effect::RequestState)),
+        ..Effects::default()
+    }
+}
+
+/// Why a predicate that the program does not define may not be called. Others are merely undefined.
+pub(crate) fn refusal(predicate: &Indicator) -> Option<Violation> {
+    let reason = match &*predicate.name {
+        _ if is_builtin(predicate) => return None,
+        "[|]" => "a list is not allowed as a goal: it would load files".into(),
+        ":-" | "?-" => "a clause or a directive is not allowed as a goal".into(),
+        name => format!("{predicate} is not allowed: {}", builtins::forbidden(name)?),
+    };
+    Some(Violation { predicate: predicate.clone(), reason })
+}
+
+/// Whether `goal` is a `format` that calls one of its arguments, with `~@`.
+pub(crate) fn hides_goals(goal: TermRef<'_>) -> bool {
+    let calls =
+        |arg: TermRef<'_>| matches!(arg.view(), View::Atom(text) | View::String(text) if text.contains("~@"));
+    matches!(goal.functor(), Some(("format", _))) && goal.args().any(calls)
+}
