@@ -22,4 +22,4 @@ pub use review::violations;
 pub use scan::redefinition;
 pub use structure::Component;
 pub use surface::MAX_SURFACE;
-pub use walk::{Call, MAX_CLOSURE_DEPTH, Under, walk};
+pub use walk::{Call, MAX_CLOSURE_DEPTH, Under, guard, walk};

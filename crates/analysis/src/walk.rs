@@ -124,7 +124,7 @@ impl Walk<'_> {
 }
 
 /// The guard of `Head, Guard => Body`.
-pub(crate) fn guard(clause: TermRef<'_>) -> Option<TermRef<'_>> {
+pub fn guard(clause: TermRef<'_>) -> Option<TermRef<'_>> {
     let [left, _] = clause.matches("=>")?;
     left.matches(",").map(|[_, guard]| guard)
 }
