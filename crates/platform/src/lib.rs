@@ -1,1 +1,69 @@
-//! The tools of Logic Cells, as a library.
+//! Logic Cells as a library: every tool, behind one gateway.
+//!
+//! ```no_run
+//! use cells_platform::{Budget, Caller, Platform, Settings};
+//! use serde_json::json;
+//!
+//! cells_platform::serve_if_worker();
+//! let home = cells_platform::home()?;
+//! let platform = Platform::open(&home, &Settings::read(&home)?)?;
+//! let call = |tool, arguments| platform.call(&Caller::default(), Budget::UNLIMITED, tool, arguments);
+//! call("logic.assert", json!({"facts": ["likes(ada, logic)"]}))?;
+//! assert_eq!(call("logic.query", json!({"prolog": "likes(ada, X)"}))?["results"], json!([{"X": "logic"}]));
+//! # Ok::<(), cells_platform::Error>(())
+//! ```
+
+mod files;
+pub mod json;
+pub mod settings;
+mod spellings;
+pub mod tools;
+mod typed;
+
+use std::path::Path;
+
+use cells_cell::Cells;
+pub use cells_cell::{Added, Answers, Committed, Place, Progress, Warning, serve_if_worker};
+use cells_gateway::Gateway;
+pub use cells_gateway::{About, Budget, Caller, Cancel, Code, Effect, Error, Result, Rights, Tool, failure};
+use cells_store::{Options, Store};
+pub use files::TextFile;
+pub use settings::{Settings, home};
+pub use spellings::SPELLINGS;
+
+/// What tools work on.
+pub struct Services {
+    cells: Cells,
+}
+
+pub type Entry = cells_gateway::Entry<Services>;
+type Call<'a> = cells_gateway::Call<'a, Services>;
+
+/// An open store and its tools. Every call blocks, and any number of threads may call at once.
+pub struct Platform(Gateway<Services>);
+
+impl Platform {
+    /// Opens the state in `home`, which is made on first use.
+    pub fn open(home: &Path, settings: &Settings) -> Result<Self> {
+        let store = Store::open(Options::from_env(home)).map_err(store_failed)?;
+        let cells = Cells::new(store, settings.for_cells());
+        Ok(Self(Gateway::new(Services { cells }, tools::table(), spellings::respell)))
+    }
+
+    /// Runs a tool on typed input, with no limit on the size of its reply.
+    pub fn run<T: Tool<Services>>(&self, caller: &Caller, input: T) -> Result<T::Output> {
+        self.pass(caller, Budget::UNLIMITED, input)
+    }
+}
+
+fn store_failed(cause: cells_store::Error) -> Error {
+    Error::new(Code::StoreFailed, cause.to_string())
+}
+
+impl std::ops::Deref for Platform {
+    type Target = Gateway<Services>;
+
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}

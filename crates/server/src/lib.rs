@@ -1,1 +1,3 @@
-//! The tools of Logic Cells, served over MCP.
+//! The tools of Logic Cells, served to other programs.
+
+pub mod mcp;

@@ -1,0 +1,112 @@
+//! How a tool is declared. Its schema, its help and its reference page all derive from this.
+
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use crate::{Budget, Caller, Description, Gateway, Result, arguments, schema};
+
+/// A tool is the type of its input. The type's doc comment describes the tool, and its fields' the parameters.
+pub trait Tool<S> {
+    const ABOUT: About;
+    type Output;
+
+    /// Only the gateway can make a [`Call`], so there is no way to run a tool around it.
+    fn run(self, call: &Call<S>) -> Result<Self::Output>;
+}
+
+/// What the gateway and clients know of a tool without running it.
+#[derive(Clone, Copy, Debug)]
+pub struct About {
+    /// `family.verb`.
+    pub name: &'static str,
+    pub title: &'static str,
+    /// Credits for one call.
+    pub cost: u32,
+    pub effect: Effect,
+    /// Whether MCP lists it by default. Every listed tool takes room in a model's context.
+    pub everyday: bool,
+}
+
+impl About {
+    /// An everyday tool that costs one credit.
+    pub const fn new(name: &'static str, title: &'static str, effect: Effect) -> Self {
+        Self { name, title, cost: 1, effect, everyday: true }
+    }
+
+    /// The same, listed only on request.
+    pub const fn optional(self) -> Self {
+        Self { everyday: false, ..self }
+    }
+
+    /// The name without dots, which several MCP clients refuse.
+    pub fn plain_name(&self) -> String {
+        self.name.replace('.', "_")
+    }
+}
+
+/// The most that a tool can do to what is stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    Reads,
+    /// Adds, and a repeat adds nothing more.
+    Adds,
+    /// Removes, and a repeat removes nothing more.
+    Removes,
+    /// May add and remove, and again when repeated.
+    Changes,
+    /// As `Changes` or as `Reads`, by its arguments. The cell refuses the writes that the caller may not make.
+    Depends,
+}
+
+impl Effect {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Reads => "reads",
+            Self::Adds => "adds",
+            Self::Removes => "removes",
+            Self::Changes => "changes",
+            Self::Depends => "may change",
+        }
+    }
+
+    /// Whether a caller who may only read has any use for such a tool.
+    pub fn can_only_read(self) -> bool {
+        matches!(self, Self::Reads | Self::Depends)
+    }
+}
+
+/// One call that the gateway has let through.
+#[non_exhaustive]
+pub struct Call<'a, S> {
+    pub state: &'a S,
+    pub caller: &'a Caller,
+    /// What the reply may take. A tool that can page stays within it, and the gateway cuts any other.
+    pub budget: Budget,
+}
+
+/// A row of the table of tools: a [`Tool`] that takes and gives JSON.
+pub struct Entry<S> {
+    pub about: About,
+    describe: fn() -> Description,
+    pub(crate) call: fn(&Gateway<S>, &Caller, Budget, Map<String, Value>) -> Result<Value>,
+}
+
+impl<S> Entry<S> {
+    pub fn of<T: Tool<S, Output: Serialize> + DeserializeOwned + JsonSchema>() -> Self {
+        Self {
+            about: T::ABOUT,
+            describe: schema::describe::<T>,
+            call: |gateway, caller, budget, arguments| {
+                let input: T = arguments::parse(T::ABOUT.name, arguments)?;
+                gateway.pass(caller, budget, input).map(|output| crate::to_json(&output))
+            },
+        }
+    }
+
+    /// Made on demand: most processes never need it.
+    pub fn describe(&self) -> Description {
+        (self.describe)()
+    }
+}

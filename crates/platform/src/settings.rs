@@ -1,0 +1,127 @@
+//! Where the state lives, and what `cells.toml` there says.
+
+use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use cells_cell::Place;
+use cells_gateway::{Budget, Code, Error, Result};
+use cells_syntax::{Span, SyntaxError};
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
+
+use crate::TextFile;
+
+/// `CELLS_HOME`, or by default a folder in the platform's data directory.
+pub fn home() -> Result<PathBuf> {
+    match std::env::var_os("CELLS_HOME").filter(|home| !home.is_empty()) {
+        Some(home) => Ok(home.into()),
+        None => dirs::data_dir().map(|data| data.join("logic-cells")).ok_or_else(|| {
+            Error::new(Code::InvalidSettings, "this account has no data directory").hint("set CELLS_HOME")
+        }),
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Settings {
+    pub limits: Limits,
+    pub workers: Workers,
+    pub mcp: Mcp,
+}
+
+/// What one query may spend. What is not set keeps its default.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub steps: Option<NonZeroU64>,
+    pub seconds: Option<Seconds>,
+    pub memory_mib: Option<NonZeroU32>,
+    pub answers: Option<NonZeroUsize>,
+    pub output_kib: Option<NonZeroU32>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Workers {
+    pub idle_seconds: Option<Seconds>,
+    pub awake: Option<NonZeroUsize>,
+    /// For a program that embeds this library and does not serve as its own worker.
+    #[serde(skip)]
+    pub program: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Mcp {
+    /// The most that one reply takes.
+    #[serde(deserialize_with = "token_budget")]
+    pub token_budget: usize,
+    /// Tools to list beside the everyday ones: names, families, or `all`.
+    pub tools: Vec<String>,
+}
+
+impl Default for Mcp {
+    fn default() -> Self {
+        Self { token_budget: 8000, tools: Vec::new() }
+    }
+}
+
+fn token_budget<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<usize, D::Error> {
+    let too_small = || D::Error::custom(format!("the token budget must be at least {}", Budget::LEAST));
+    Some(usize::deserialize(input)?).filter(|&tokens| tokens >= Budget::LEAST).ok_or_else(too_small)
+}
+
+/// A span of time that is more than none, and that a clock can add.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "f64")]
+pub struct Seconds(pub Duration);
+
+impl TryFrom<f64> for Seconds {
+    type Error = &'static str;
+
+    fn try_from(seconds: f64) -> std::result::Result<Self, Self::Error> {
+        let in_range = seconds > 0.0 && seconds <= 1e9;
+        in_range
+            .then(|| Self(Duration::from_secs_f64(seconds)))
+            .ok_or("seconds must be above 0 and at most 1e9")
+    }
+}
+
+impl Settings {
+    /// The settings in `home`, or the defaults if it has no `cells.toml`.
+    pub fn read(home: &Path) -> Result<Self> {
+        let path = home.join("cells.toml");
+        if matches!(path.try_exists(), Ok(false)) || !home.is_dir() {
+            return Ok(Self::default());
+        }
+        let file = TextFile::read(&path)?;
+        toml::from_str(&file.text).map_err(|fault| {
+            let start = file.text.floor_char_boundary(fault.span().map_or(0, |span| span.start));
+            let before = &file.text[..start];
+            let line = before.matches('\n').count() as u32 + 1;
+            let column = before.chars().rev().take_while(|&c| c != '\n').count() as u32 + 1;
+            let span = Span { start, end: start, line, column };
+            let excerpt = SyntaxError::new(&file.text, span, "", String::new()).excerpt;
+            let place = Place { file: Some(file.name.clone()), line, column, excerpt };
+            Error::new(Code::InvalidSettings, fault.message()).at(Some(place))
+        })
+    }
+
+    pub(crate) fn for_cells(&self) -> cells_cell::Settings {
+        let default = cells_cell::Settings::default();
+        let (limits, usual) = (&self.limits, default.limits);
+        let bytes =
+            |units: Option<NonZeroU32>, size: usize| units.map(|n| (n.get() as usize).saturating_mul(size));
+        let mut settings = default;
+        settings.limits.steps = limits.steps.map_or(usual.steps, NonZeroU64::get);
+        settings.limits.time = limits.seconds.map_or(usual.time, |seconds| seconds.0);
+        settings.limits.memory = bytes(limits.memory_mib, 1 << 20).unwrap_or(usual.memory);
+        settings.limits.answers = limits.answers.map_or(usual.answers, NonZeroUsize::get);
+        settings.limits.output = bytes(limits.output_kib, 1 << 10).unwrap_or(usual.output);
+        settings.idle = self.workers.idle_seconds.map_or(settings.idle, |seconds| seconds.0);
+        settings.awake = self.workers.awake.map_or(settings.awake, NonZeroUsize::get);
+        settings.worker_program.clone_from(&self.workers.program);
+        settings
+    }
+}

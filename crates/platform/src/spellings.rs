@@ -1,0 +1,53 @@
+//! The other spellings that existing clients send, all in one place.
+
+use cells_gateway::{Code, Error, Result};
+use serde_json::{Map, Value};
+
+/// A tool, a client's name for a parameter, and ours.
+pub const SPELLINGS: [(&str, &str, &str); 6] = [
+    ("logic.assert", "prolog", "facts"),
+    ("logic.assert", "tag", "source"),
+    ("logic.constrain", "rule", "prolog"),
+    ("logic.constrain", "tag", "source"),
+    ("logic.forget", "tag", "source"),
+    ("logic.query", "query", "prolog"),
+];
+
+/// Parameters that take a list, and for which one item may stand alone.
+const LISTS: [&str; 5] = ["facts", "given", "without", "patterns", "handles"];
+
+pub(crate) fn respell(tool: &str, arguments: &mut Map<String, Value>) -> Result<()> {
+    for (_, theirs, ours) in SPELLINGS.into_iter().filter(|&(name, ..)| name == tool) {
+        if let Some(value) = arguments.shift_remove(theirs)
+            && arguments.insert(ours.into(), value).is_some()
+        {
+            let message = format!("`{theirs}` is another name for `{ours}`: give only one");
+            return Err(Error::new(Code::InvalidArgument, message));
+        }
+    }
+    if tool.starts_with("logic.") {
+        for (_, value) in arguments.iter_mut().filter(|(name, _)| LISTS.contains(&name.as_str())) {
+            if !value.is_array() {
+                *value = Value::Array(vec![value.take()]);
+            }
+        }
+    }
+    match tool {
+        // An assertion never waits for an embedding, so there is nothing to skip.
+        "logic.assert" => drop(arguments.shift_remove("skip_embedding")),
+        "logic.reflect" if arguments.shift_remove("summary_only") == Some(true.into()) => {
+            arguments.entry("samples").or_insert(0.into());
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+/// Our name for an operation of a batch.
+pub(crate) fn operation(name: &str) -> &str {
+    match name {
+        "assert_raw" => "assert",
+        "assert_rule" => "constrain",
+        _ => name.strip_prefix("logic.").or(name.strip_prefix("logic_")).unwrap_or(name),
+    }
+}

@@ -1,0 +1,71 @@
+//! `logic.*`: writing to a cell, asking it and looking at it.
+//!
+//! The doc comments of the tools and of their fields are what a model reads.
+
+mod batch;
+mod inspect;
+mod page;
+mod query;
+mod transfer;
+mod write;
+
+use std::borrow::Cow;
+
+pub use batch::Batch;
+use cells_cell::Cell;
+use cells_gateway::{Code, Error, Result};
+pub use inspect::{Predicate, Reflect, Reflection, WorldList, Worlds};
+pub use page::Page;
+pub use query::{Ask, Query};
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::Deserialize;
+pub use transfer::{Export, ExportTo, Import, Load};
+pub use write::{Assert, Clear, Constrain, Destroy, Destroyed, Forget};
+
+use crate::Call;
+
+/// The cell. Default: "default".
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Namespace(pub String);
+
+impl Default for Namespace {
+    fn default() -> Self {
+        Self("default".into())
+    }
+}
+
+impl Namespace {
+    fn cell<'a>(&self, call: &Call<'a>) -> Result<Cell<'a>> {
+        call.state.cells.cell(call.caller, &self.0)
+    }
+
+    fn cell_at<'a>(&self, call: &Call<'a>, expected: ExpectedRevision) -> Result<Cell<'a>> {
+        Ok(self.cell(call)?.expecting(expected.0))
+    }
+}
+
+/// Write only if the cell is still at this revision.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+pub struct ExpectedRevision(pub Option<u64>);
+
+/// The schema of a list of Prolog texts and typed objects.
+struct Clauses;
+
+impl JsonSchema for Clauses {
+    fn schema_name() -> Cow<'static, str> {
+        "Clauses".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({"type": "array", "items": {"anyOf": [{"type": "string"}, {"type": "object"}]}})
+    }
+}
+
+/// The refusal of a call that gives none of some alternatives, or several.
+fn exactly_one(tool: &str, alternatives: &str) -> Error {
+    Error::new(Code::InvalidArgument, format!("{tool} takes exactly one of {alternatives}"))
+}
+
+fn foreign_cursor() -> Error {
+    Error::new(Code::InvalidCursor, "this cursor was not given by this tool").hint("start again without it")
+}

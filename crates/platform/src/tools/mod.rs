@@ -1,0 +1,26 @@
+//! The tools, one module for each family.
+
+pub mod logic;
+pub mod prompt;
+
+use cells_gateway::Entry;
+
+use crate::Services;
+
+/// Every tool, in the order in which clients list them.
+pub fn table() -> Vec<Entry<Services>> {
+    vec![
+        Entry::of::<logic::Reflect>(),
+        Entry::of::<logic::Ask>(),
+        Entry::of::<logic::Query>(),
+        Entry::of::<logic::Assert>(),
+        Entry::of::<logic::Constrain>(),
+        Entry::of::<logic::Forget>(),
+        Entry::of::<logic::Batch>(),
+        Entry::of::<logic::Worlds>(),
+        Entry::of::<logic::Import>(),
+        Entry::of::<logic::Export>(),
+        Entry::of::<logic::Clear>(),
+        Entry::of::<logic::Destroy>(),
+    ]
+}

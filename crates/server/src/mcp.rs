@@ -1,0 +1,125 @@
+//! The Model Context Protocol. This is the only module that knows `rmcp`.
+
+use std::sync::Arc;
+
+use cells_platform::{
+    Budget, Caller, Cancel, Code, Effect, Entry, Error, Platform, Result, Rights, failure, settings,
+};
+use rmcp::model::{
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
+    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::transport::async_rw::AsyncRwTransport;
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+const INSTRUCTIONS: &str = "Durable memory that reasons: facts and Prolog rules in named cells (namespaces). \
+    Start with logic_reflect to see what a cell knows, and reuse its predicates. Store facts with logic_assert \
+    and rules with logic_constrain, then derive answers with logic_ask rather than working them out yourself. \
+    An error is not a no, and a reply whose `complete` is false is not the whole answer.";
+
+const LONGEST_MESSAGE: usize = 64 << 20;
+/// The list of tools does not change while a server runs.
+const LIST_TTL_MS: u64 = 3_600_000;
+
+/// The tools, as one caller sees them.
+pub struct Server {
+    platform: Arc<Platform>,
+    caller: Caller,
+    budget: Budget,
+    listed: Vec<Tool>,
+}
+
+impl Server {
+    pub fn new(platform: Arc<Platform>, caller: Caller, settings: &settings::Mcp) -> Result<Self> {
+        for wanted in &settings.tools {
+            if !platform.tools().iter().any(|tool| is_named(tool, wanted)) {
+                platform.find(wanted)?;
+            }
+        }
+        let is_wanted =
+            |tool: &&Entry| tool.about.everyday || settings.tools.iter().any(|name| is_named(tool, name));
+        let is_usable = |tool: &&Entry| caller.rights > Rights::Read || tool.about.effect == Effect::Reads;
+        let listed = platform.tools().iter().filter(is_wanted).filter(is_usable).map(declare).collect();
+        Ok(Self { platform, caller, budget: Budget::tokens(settings.token_budget), listed })
+    }
+
+    /// Serves on standard input and output, until the client closes its end.
+    pub fn serve_stdio(self) -> Result<()> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(broken)?;
+        let outcome = runtime.block_on(async {
+            let (input, output) = rmcp::transport::stdio();
+            let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(LONGEST_MESSAGE);
+            match self.serve(transport).await {
+                Ok(running) => running.waiting().await.map(drop).map_err(broken),
+                Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+                Err(cause) => Err(broken(cause)),
+            }
+        });
+        // A call that is still running has nobody left to answer.
+        runtime.shutdown_background();
+        outcome
+    }
+}
+
+fn broken(cause: impl std::fmt::Display) -> Error {
+    Error::new(Code::Io, format!("the MCP connection failed: {cause}"))
+}
+
+fn is_named(tool: &Entry, wanted: &str) -> bool {
+    let family = tool.about.name.split('.').next().unwrap_or_default();
+    ["all", family, tool.about.name, &tool.about.plain_name()].contains(&wanted)
+}
+
+fn declare(tool: &Entry) -> Tool {
+    let (about, description) = (tool.about, tool.describe());
+    let annotations = ToolAnnotations::with_title(about.title)
+        .read_only(about.effect == Effect::Reads)
+        .destructive(!matches!(about.effect, Effect::Reads | Effect::Adds))
+        .idempotent(!matches!(about.effect, Effect::Changes | Effect::Depends))
+        .open_world(false);
+    Tool::new(about.plain_name(), description.text, description.schema).with_annotations(annotations)
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("logic-cells", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        let tools = ListToolsResult::with_all_items(self.listed.clone());
+        Ok(tools.with_ttl_ms(LIST_TTL_MS).with_cache_scope(CacheScope::Private))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        let cancel = Cancel::default();
+        let caller = Caller { cancel: cancel.clone(), ..self.caller.clone() };
+        let (platform, budget) = (Arc::clone(&self.platform), self.budget);
+        let call = move || {
+            platform.call(&caller, budget, &request.name, request.arguments.unwrap_or_default().into())
+        };
+        let Some(outcome) = context.ct.run_until_cancelled(tokio::task::spawn_blocking(call)).await else {
+            cancel.cancel();
+            return Err(ErrorData::internal_error("the request was cancelled", None));
+        };
+        match outcome.map_err(|panic| ErrorData::internal_error(panic.to_string(), None))? {
+            Ok(reply) => Ok(CallToolResult::structured(reply).into()),
+            Err(error) if error.code == Code::UnknownTool => {
+                let message = format!("{error}: {}", error.hint.as_deref().unwrap_or_default());
+                Err(ErrorData::invalid_params(message, Some(failure(&error, budget))))
+            }
+            // A tool's failure is a result, so that the model reads it and can mend its call.
+            Err(error) => Ok(CallToolResult::structured_error(failure(&error, budget)).into()),
+        }
+    }
+}
