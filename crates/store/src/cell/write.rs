@@ -1,0 +1,185 @@
+//! Committing a draft, by compare-and-set.
+
+use std::sync::Arc;
+
+use super::documents::Kind;
+use super::{Change, Commit, Draft, Lease, Scope, State, View};
+use crate::sql::{Connection, params};
+use crate::writer::Work;
+use crate::{Error, Result, Shared, Store, Time, now};
+
+/// A tail of this many commits, or bytes, is folded in the background.
+const LONG_TAIL: (u64, usize) = (64, 64 << 10);
+/// A commit that would make the tail this long is folded as it is written.
+const LONGEST_TAIL: (u64, usize) = (512, 512 << 10);
+/// After so many conflicts, a writer queues for the lease.
+const OPTIMISM: usize = 2;
+
+/// A place in the queue for a cell's lease. A commit gives way to every lease with a lower one.
+type Ticket = i64;
+
+impl Store {
+    /// The cell at its newest revision. One that was never written is empty, at revision 0.
+    ///
+    /// What has expired is first removed by a commit, so that a revision alone decides what a read sees.
+    pub fn view(&self, scope: &Scope) -> Result<View> {
+        self.shared.view(scope)
+    }
+
+    /// Commits a draft and its batch, and gives the cell afterwards. A draft that changes nothing makes no revision.
+    ///
+    /// It is a [`Error::Conflict`] if the cell has moved on, or if a starved writer has the lease.
+    pub fn commit(&self, draft: Draft) -> Result<View> {
+        self.shared.commit(draft, Ticket::MAX).inspect(|view| self.tend(&view.state))
+    }
+
+    /// As [`Self::commit`], for the holder of the lease.
+    pub fn commit_leased(&self, draft: Draft, lease: &Lease) -> Result<View> {
+        let revision = draft.view.revision();
+        let view = self.shared.commit(draft, lease.ticket)?;
+        if view.revision() > revision {
+            lease.mark_ended();
+        }
+        self.tend(&view.state);
+        Ok(view)
+    }
+
+    /// Drafts a change and commits it, again and again until no other writer came between.
+    pub fn write<T, E: From<Error>>(
+        &self,
+        scope: &Scope,
+        mut change: impl FnMut(&mut Draft) -> Result<T, E>,
+    ) -> Result<(T, View), E> {
+        for attempt in 0.. {
+            let lease = (attempt >= OPTIMISM).then(|| self.lease(scope)).transpose()?;
+            let mut draft = self.view(scope)?.draft();
+            let value = change(&mut draft)?;
+            match if let Some(lease) = &lease { self.commit_leased(draft, lease) } else { self.commit(draft) }
+            {
+                Err(Error::Conflict) if attempt < OPTIMISM + 8 => {}
+                outcome => return Ok((value, outcome?)),
+            }
+        }
+        Err(Error::Conflict.into())
+    }
+
+    fn tend(&self, state: &Arc<State>) {
+        if state.exceeds(LONG_TAIL, 0) {
+            self.fold_soon(state);
+        }
+        self.sweep_if_due();
+    }
+}
+
+impl State {
+    fn exceeds(&self, (commits, size): (u64, usize), more: usize) -> bool {
+        self.revision.saturating_sub(self.base) >= commits || self.tail_size + more >= size
+    }
+}
+
+impl Shared {
+    pub(crate) fn view(self: &Arc<Self>, scope: &Scope) -> Result<View> {
+        loop {
+            let (view, time) = (View { shared: self.clone(), state: self.head(scope)? }, now());
+            if view.state.header().expires.is_none_or(|expires| expires > time) {
+                return Ok(view);
+            }
+            let mut draft = view.draft();
+            // A reader never waits for a lease.
+            match draft.expire(time).and_then(|()| self.commit(draft, Ticket::MIN)) {
+                Err(Error::Conflict | Error::Dropped) => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    fn commit(self: &Arc<Self>, mut draft: Draft, ticket: Ticket) -> Result<View> {
+        let commit = draft.to_commit()?;
+        let Draft { view, mut batch, .. } = draft;
+        let Some(commit) = commit else {
+            if view.id().is_none() {
+                batch.disown(view.cell().id);
+            }
+            return self.apply(batch).map(|()| view);
+        };
+        let (sizes, quota) = (commit.headers.map(|header| header.bytes), self.options.quota);
+        if sizes[1] > quota.max(sizes[0]) {
+            return Err(Error::Quota { size: sizes[1], quota });
+        }
+        let (commit, state) = (Arc::new(commit), view.state);
+        let folds = state.exceeds(LONGEST_TAIL, commit.size());
+        let work = self.work_of(state.clone(), commit.clone(), ticket, folds)?;
+        self.submit(batch.into_job(&self.key, state.cell.id, Some(work))?)?;
+        let state = Arc::new(if folds {
+            // The commit is durable, so a failure here must not read as if it were not.
+            let loaded = self.database.with(|sql| State::load(sql, &state.cell, commit.revision, None));
+            loaded.unwrap_or_else(|_| state.after(&commit))
+        } else {
+            state.after(&commit)
+        });
+        self.heads.remember(&state);
+        Ok(View { shared: self.clone(), state })
+    }
+
+    fn work_of(
+        self: &Arc<Self>,
+        state: Arc<State>,
+        commit: Arc<Commit>,
+        ticket: Ticket,
+        folds: bool,
+    ) -> Result<Work> {
+        let document = match folds {
+            true => state.cell.seal(Kind::Commit, commit.revision, commit.time, &commit.without_bulk())?,
+            false => state.cell.seal(Kind::Commit, commit.revision, commit.time, &commit)?,
+        };
+        let (shared, name) = (self.clone(), state.cell.scope.name(&self.key));
+        Ok(Box::new(move |sql| {
+            if state.revision == 0 {
+                shared.create(sql, &state, commit.time)?;
+            }
+            let advance = "UPDATE cells SET revision = revision + 1, history = history + ?3, expires = ?4
+                WHERE id = ?1 AND revision = ?2
+                AND NOT EXISTS (SELECT 1 FROM leases l WHERE l.name = ?5 AND l.ticket < ?6 AND l.expires > ?7)";
+            let expires = commit.headers[1].expires.unwrap_or(Time::MAX);
+            let row = params![state.cell.id, state.revision, document.size(), expires, &name, ticket, now()];
+            if sql.execute(advance, row)? == 0 {
+                return Err(Error::Conflict);
+            }
+            state.cell.insert(sql, &document)?;
+            if ![Ticket::MIN, Ticket::MAX].contains(&ticket) {
+                super::lease::end(sql, &name, ticket)?;
+            }
+            if folds { state.fold(sql, Some(&commit)) } else { Ok(()) }
+        }))
+    }
+
+    /// Does nothing if the name is taken, and the commit that follows is then a conflict.
+    fn create(&self, sql: &mut dyn Connection, state: &State, time: Time) -> Result<()> {
+        let cell = &state.cell;
+        let (owner, name) = (cell.scope.owner(&self.key), cell.scope.name(&self.key));
+        let wrapped = self.master.hold(sql)?.wrap(cell.id, &cell.key);
+        let scope = self.key.seal(&name, postcard::to_stdvec(&cell.scope)?);
+        let insert =
+            "INSERT INTO cells VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, 0, 0, ?6, 0) ON CONFLICT DO NOTHING";
+        sql.execute(insert, params![cell.id, &owner, &name, &wrapped, &scope, time]).map(drop)
+    }
+}
+
+impl State {
+    fn after(&self, commit: &Commit) -> Self {
+        let mut next = self.clone();
+        next.redo(commit);
+        next
+    }
+}
+
+impl Commit {
+    /// What history keeps of a commit that is folded at once: the pages hold its bulk, so it is not written twice.
+    fn without_bulk(&self) -> Self {
+        let slim = |change: &Change| match change.appended.size() > LONG_TAIL.1 {
+            true => Change { appended: Arc::default(), is_partial: true, ..change.clone() },
+            false => change.clone(),
+        };
+        Self { changes: self.changes.iter().map(slim).collect(), settings: self.settings.clone(), ..*self }
+    }
+}

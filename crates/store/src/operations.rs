@@ -1,0 +1,111 @@
+//! What operators do to a whole store: copy it, and check it.
+
+use cells_syntax::Indicator;
+use serde::Serialize;
+
+use crate::sql::schema::{TABLES, migrate};
+use crate::sql::{Connection, Database, Param, Purpose, Tuple, params};
+use crate::{Error, Options, Result, Scope, Store, View};
+
+/// What [`Store::check`] found.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Health {
+    pub cells: u64,
+    pub clauses: u64,
+    /// The store is sound if there is none.
+    pub faults: Vec<String>,
+}
+
+impl Store {
+    /// Copies the store as it is at one moment into an empty database of either kind, while others write on.
+    ///
+    /// That is a backup, a restore and a migration alike. The copy needs the same master key, which is not copied.
+    pub fn copy_to(&self, target: &Options) -> Result<()> {
+        let target = Database::new(target)?;
+        let mut was_empty = false;
+        target.with(|to| {
+            migrate(to, |to| {
+                was_empty = true;
+                self.shared.database.with(|from| {
+                    from.transaction(Purpose::Read, |from| {
+                        TABLES.iter().try_for_each(|it| copy(from, to, it.0, it.1))
+                    })
+                })
+            })
+        })?;
+        was_empty
+            .then_some(())
+            .ok_or_else(|| Error::Setting(format!("{} already holds a store", target.location)))
+    }
+
+    /// Opens everything that is stored, and compares each cell's indexes with its clauses.
+    pub fn check(&self) -> Result<Health> {
+        let mut health =
+            Health { faults: self.shared.database.with(|sql| sql.faults())?, ..Health::default() };
+        health.faults.extend(self.shared.check_records().err().map(|error| format!("records: {error}")));
+        health.faults.extend(self.verify_audit()?.faults);
+        for scope in self.scopes()? {
+            health.cells += 1;
+            match self.view(&scope).and_then(|view| check_cell(&view)) {
+                Ok(clauses) => health.clauses += clauses,
+                Err(Error::Dropped) => {}
+                Err(error) => {
+                    let Scope { user, namespace, .. } = scope;
+                    health.faults.push(format!("cell `{namespace}` of `{user}`: {error}"));
+                }
+            }
+        }
+        Ok(health)
+    }
+}
+
+fn copy(from: &mut dyn Connection, to: &mut dyn Connection, table: &str, key: &[&str]) -> Result<()> {
+    let (columns, marks) =
+        (key.join(", "), (1..=key.len()).map(|n| format!("?{n}")).collect::<Vec<_>>().join(", "));
+    let select = |condition: &str| format!("SELECT * FROM {table} {condition} ORDER BY {columns} LIMIT 64");
+    // A read that is repeated starts afresh.
+    to.execute(&format!("DELETE FROM {table}"), params![])?;
+    let mut rows = from.query(&select(""), params![])?;
+    while let Some(last) = rows.last() {
+        to.insert(table, last.params().count(), &rows.iter().flat_map(Tuple::params).collect::<Vec<_>>())?;
+        let after: Vec<Param<'_>> = last.params().take(key.len()).collect();
+        rows = from.query(&select(&format!("WHERE ({columns}) > ({marks})")), &after)?;
+    }
+    Ok(())
+}
+
+/// Gives the number of clauses.
+fn check_cell(view: &View) -> Result<u64> {
+    let (mut draft, mut clauses) = (view.draft(), 0);
+    let unindexed = |indicator: &Indicator| Error::Damaged(format!("an index lacks clauses of {indicator}"));
+    let mut sources = std::collections::BTreeMap::<String, usize>::new();
+    for (indicator, predicate) in view.predicates() {
+        for page in view.pages(indicator) {
+            for row in page?.iter() {
+                clauses += 1;
+                draft.is_indexed(indicator, row)?.then_some(()).ok_or_else(|| unindexed(indicator))?;
+                row.held
+                    .sources
+                    .iter()
+                    .for_each(|source| *sources.entry(source.name.clone()).or_default() += 1);
+            }
+        }
+        (view.rules_of(indicator)?.len() as u64 == predicate.rules)
+            .then_some(())
+            .ok_or_else(|| unindexed(indicator))?;
+    }
+    for (source, count) in sources {
+        (draft.held_by(&source)?.len() == count)
+            .then_some(())
+            .ok_or(Error::damaged("an index lacks a source"))?;
+    }
+    view.snapshots()?.iter().try_for_each(|snapshot| view.at(snapshot.revision).map(drop))?;
+    let mut since = 0;
+    while since < view.revision() {
+        since = match view.first_changes(since, 512) {
+            Err(Error::HistoryExpired { oldest }) => oldest,
+            commits => since + commits?.len() as u64,
+        };
+    }
+    Ok(clauses)
+}

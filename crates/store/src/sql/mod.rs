@@ -1,0 +1,216 @@
+//! The seam between the store's logic and its databases.
+//!
+//! The logic is written once, in the SQL that SQLite and PostgreSQL share, with `?1` for a parameter. Every
+//! column is an integer or bytes, and none is null.
+
+pub mod schema;
+mod sqlite;
+
+use std::sync::{Condvar, Mutex, PoisonError};
+
+use crate::{Error, Options, Result, lock};
+
+#[derive(Clone, Copy)]
+pub enum Param<'a> {
+    Int(i64),
+    Bytes(&'a [u8]),
+}
+
+impl From<i64> for Param<'_> {
+    fn from(value: i64) -> Self {
+        Self::Int(value)
+    }
+}
+
+impl From<u64> for Param<'_> {
+    fn from(value: u64) -> Self {
+        Self::Int(value.try_into().unwrap_or(i64::MAX))
+    }
+}
+
+impl<'a, T: AsRef<[u8]> + ?Sized> From<&'a T> for Param<'a> {
+    fn from(bytes: &'a T) -> Self {
+        Self::Bytes(bytes.as_ref())
+    }
+}
+
+macro_rules! params {
+    ($($value:expr),* $(,)?) => { &[$($crate::sql::Param::from($value)),*] };
+}
+pub(crate) use params;
+
+pub enum Field {
+    Int(i64),
+    Bytes(Vec<u8>),
+    Null,
+}
+
+/// One row of a result. A field of the wrong type reads as zero or as empty, and then fails to unseal.
+#[derive(Default)]
+pub struct Tuple(Vec<Field>);
+
+impl Tuple {
+    pub fn int(&self, column: usize) -> i64 {
+        if let Some(Field::Int(value)) = self.0.get(column) { *value } else { 0 }
+    }
+
+    pub fn count(&self, column: usize) -> u64 {
+        self.int(column).try_into().unwrap_or(0)
+    }
+
+    pub fn bytes(&self, column: usize) -> &[u8] {
+        if let Some(Field::Bytes(bytes)) = self.0.get(column) { bytes } else { &[] }
+    }
+
+    pub fn array<const N: usize>(&self, column: usize) -> [u8; N] {
+        self.bytes(column).try_into().unwrap_or([0; N])
+    }
+
+    pub fn take(&mut self, column: usize) -> Vec<u8> {
+        if let Some(Field::Bytes(bytes)) = self.0.get_mut(column) {
+            std::mem::take(bytes)
+        } else {
+            Vec::new()
+        }
+    }
+
+    pub fn params(&self) -> impl Iterator<Item = Param<'_>> {
+        self.0.iter().map(|field| match field {
+            Field::Int(value) => Param::Int(*value),
+            Field::Bytes(bytes) => Param::Bytes(bytes),
+            Field::Null => Param::Bytes(&[]),
+        })
+    }
+}
+
+/// What a transaction is for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose {
+    /// Sees one moment throughout.
+    Read,
+    /// Sees each row as last committed, and keeps the rows that it changes locked.
+    Write,
+    /// Runs alone among those of its kind.
+    Migrate,
+}
+
+pub trait Connection: Send {
+    /// Gives the number of rows changed.
+    fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64>;
+    fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Tuple>>;
+    /// Runs several statements that take no parameters.
+    fn script(&mut self, sql: &str) -> Result<()>;
+    /// Runs the statements of a migration, in this database's words.
+    fn define(&mut self, sql: &str) -> Result<()>;
+    fn has_schema(&mut self) -> Result<bool>;
+    fn begin(&mut self, purpose: Purpose) -> Result<()>;
+    /// Returns once the transaction is on disk.
+    fn commit(&mut self) -> Result<()>;
+    /// Removes the copies of deleted rows that the database's files may hold, as far as a client can.
+    fn scrub(&mut self) -> Result<()>;
+    /// What the database's own checks find wrong.
+    fn faults(&mut self) -> Result<Vec<String>>;
+}
+
+impl dyn Connection + '_ {
+    pub fn one(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Option<Tuple>> {
+        Ok(self.query(sql, params)?.pop())
+    }
+
+    pub fn transaction<T>(
+        &mut self,
+        purpose: Purpose,
+        work: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        self.begin(purpose)?;
+        let outcome = work(self).and_then(|value| self.commit().map(|()| value));
+        if outcome.is_err() {
+            // It fails only where the error has already ended the transaction.
+            let _ = self.script("ROLLBACK");
+        }
+        outcome
+    }
+
+    /// Inserts rows of `width` fields, laid end to end, in few statements of few shapes.
+    pub fn insert(&mut self, table: &str, width: usize, mut fields: &[Param<'_>]) -> Result<()> {
+        while let Some(power) = (fields.len() / width).checked_ilog2() {
+            let rows = 1 << power.min(6);
+            let row =
+                |row| (1..=width).map(|n| format!("?{}", row * width + n)).collect::<Vec<_>>().join(",");
+            let values = (0..rows).map(row).collect::<Vec<_>>().join("),(");
+            let (these, rest) = fields.split_at(rows * width);
+            self.execute(&format!("INSERT INTO {table} VALUES ({values})"), these)?;
+            fields = rest;
+        }
+        Ok(())
+    }
+}
+
+type Connect = Box<dyn Fn() -> Result<Box<dyn Connection>> + Send + Sync>;
+
+/// A bounded pool of connections, opened as they are needed.
+pub struct Database {
+    connect: Connect,
+    pool: Mutex<Pool>,
+    returned: Condvar,
+    /// For people to read, and so without any password.
+    pub location: String,
+}
+
+struct Pool {
+    idle: Vec<Box<dyn Connection>>,
+    vacancies: usize,
+}
+
+/// A place in the pool, given back even if its holder panics.
+struct Loan<'a>(&'a Database, Option<Box<dyn Connection>>);
+
+impl Drop for Loan<'_> {
+    fn drop(&mut self) {
+        let mut pool = lock(&self.0.pool);
+        pool.idle.extend(self.1.take());
+        pool.vacancies += 1;
+        self.0.returned.notify_one();
+    }
+}
+
+impl Database {
+    pub fn new(options: &Options) -> Result<Self> {
+        let (location, connect) = sqlite::connector(&options.home)?;
+        let pool = Mutex::new(Pool { idle: Vec::new(), vacancies: options.connections.max(1) });
+        Ok(Self { connect, pool, returned: Condvar::new(), location })
+    }
+
+    /// Lends a connection. `work` must not ask for another, and runs again if an idle one turns out dead.
+    pub fn with<T>(&self, mut work: impl FnMut(&mut dyn Connection) -> Result<T>) -> Result<T> {
+        loop {
+            let waited = self.returned.wait_while(lock(&self.pool), |pool| pool.vacancies == 0);
+            let mut pool = waited.unwrap_or_else(PoisonError::into_inner);
+            pool.vacancies -= 1;
+            let idle = pool.idle.pop();
+            drop(pool);
+            let (mut loan, was_idle) = (Loan(self, None), idle.is_some());
+            let mut connection = idle.map_or_else(&self.connect, Ok)?;
+            match work(connection.as_mut()) {
+                Err(Error::Unreachable(_)) if was_idle => {}
+                lost @ Err(Error::Unreachable(_) | Error::OutcomeUnknown(_)) => return lost,
+                outcome => {
+                    loan.1 = Some(connection);
+                    return outcome;
+                }
+            }
+        }
+    }
+
+    pub fn query(&self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Tuple>> {
+        self.with(|connection| connection.query(sql, params))
+    }
+
+    pub fn one(&self, sql: &str, params: &[Param<'_>]) -> Result<Option<Tuple>> {
+        self.with(|connection| connection.one(sql, params))
+    }
+
+    pub fn scrub(&self) -> Result<()> {
+        self.with(|connection| connection.scrub())
+    }
+}

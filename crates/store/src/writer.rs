@@ -1,0 +1,131 @@
+//! Group commit: all the writes that wait at one moment share a transaction, and so a sync.
+//!
+//! There is no thread. One waiting caller leads: it writes for all, and hands the lead to the next.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
+use std::sync::mpsc::{SyncSender, sync_channel};
+
+use crate::records::{Appendix, Chain};
+use crate::sql::{Connection, Purpose, params};
+use crate::{Error, Result, Shared, lock};
+
+/// How often a transaction is tried, where the database chooses it to break a deadlock.
+const ATTEMPTS: usize = 3;
+
+/// Runs inside the transaction, perhaps more than once. If it fails, nothing that it wrote stays.
+pub type Work = Box<dyn Fn(&mut dyn Connection) -> Result<()> + Send>;
+
+pub struct Job {
+    /// Jobs run in this order, so that processes take their locks in the same one.
+    pub order: i64,
+    pub work: Option<Work>,
+    /// Written if the work succeeds, together with those of the other jobs.
+    pub appendix: Appendix,
+}
+
+enum Signal {
+    Done(Result<()>),
+    Lead,
+}
+
+#[derive(Default)]
+pub struct Writer {
+    queue: Mutex<Queue>,
+    chain: Mutex<Option<Chain>>,
+}
+
+#[derive(Default)]
+struct Queue {
+    waiting: Vec<(Job, SyncSender<Signal>)>,
+    has_leader: bool,
+}
+
+impl Shared {
+    /// Runs `work` atomically and durably.
+    pub(crate) fn transact(
+        &self,
+        order: i64,
+        work: impl Fn(&mut dyn Connection) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        self.submit(Job { order, work: Some(Box::new(work)), appendix: Appendix::default() })
+    }
+
+    /// Returns once the job is on disk, or has failed.
+    pub(crate) fn submit(&self, job: Job) -> Result<()> {
+        let (sender, signals) = sync_channel(1);
+        let mut queue = lock(&self.writer.queue);
+        queue.waiting.push((job, sender));
+        let leads = !std::mem::replace(&mut queue.has_leader, true);
+        drop(queue);
+        if leads {
+            self.lead();
+        }
+        loop {
+            match signals.recv().expect("every job is answered") {
+                Signal::Done(outcome) => return outcome,
+                Signal::Lead => self.lead(),
+            }
+        }
+    }
+
+    fn lead(&self) {
+        let mut group = std::mem::take(&mut lock(&self.writer.queue).waiting);
+        group.sort_by_key(|(job, _)| job.order);
+        let (jobs, senders): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+        let outcomes = catch_unwind(AssertUnwindSafe(|| self.write_group(&jobs)))
+            .unwrap_or_else(|_| Err(Error::Failed("a write panicked".into())))
+            .unwrap_or_else(|error| vec![Err(error); jobs.len()]);
+        // A caller waits for its signal, so no send fails. Those answered now may still join the next group.
+        for (sender, outcome) in senders.iter().zip(outcomes) {
+            let _ = sender.send(Signal::Done(outcome));
+        }
+        let mut queue = lock(&self.writer.queue);
+        queue.has_leader = queue.waiting.first().is_some_and(|(_, next)| next.send(Signal::Lead).is_ok());
+    }
+
+    fn write_group(&self, jobs: &[Job]) -> Result<Vec<Result<()>>> {
+        let mut kept = lock(&self.writer.chain);
+        let before = *kept.get_or_insert_with(Chain::new);
+        let mut attempts = 0;
+        let written = loop {
+            let outcome = self.database.with(|sql| {
+                sql.transaction(Purpose::Write, |sql| {
+                    let outcomes = jobs.iter().map(|job| run(sql, job, jobs.len() > 1));
+                    let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
+                    let done = jobs.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_ok());
+                    let mut chain = before;
+                    Appendix::write(sql, &self.key, &mut chain, done.map(|(job, _)| &job.appendix))?;
+                    Ok((outcomes, chain))
+                })
+            });
+            attempts += 1;
+            if attempts == ATTEMPTS || !matches!(outcome, Err(Error::Busy)) {
+                break outcome;
+            }
+        };
+        // Where it is not certain what was written, the chain must not go on.
+        *kept = match &written {
+            Ok((_, chain)) => Some(*chain),
+            Err(Error::OutcomeUnknown(_) | Error::Failed(_)) => None,
+            Err(_) => Some(before),
+        };
+        written.map(|(outcomes, _)| outcomes)
+    }
+}
+
+/// The outer error ends the transaction, and the inner one only this job.
+fn run(sql: &mut dyn Connection, job: &Job, has_company: bool) -> Result<Result<()>> {
+    let Some(work) = &job.work else { return Ok(Ok(())) };
+    if !has_company {
+        return work(sql).map(Ok);
+    }
+    sql.execute("SAVEPOINT job", params![])?;
+    let outcome = work(sql);
+    match outcome {
+        Err(error) if error.ends_transaction() => return Err(error),
+        Err(_) => sql.execute("ROLLBACK TO job", params![])?,
+        Ok(()) => 0,
+    };
+    sql.execute("RELEASE job", params![]).map(|_| outcome)
+}
