@@ -3,6 +3,8 @@
 //! The logic is written once, in the SQL that SQLite and PostgreSQL share, with `?1` for a parameter. Every
 //! column is an integer or bytes, and none is null.
 
+#[cfg(feature = "postgres")]
+mod postgres;
 pub mod schema;
 mod sqlite;
 
@@ -176,7 +178,13 @@ impl Drop for Loan<'_> {
 
 impl Database {
     pub fn new(options: &Options) -> Result<Self> {
-        let (location, connect) = sqlite::connector(&options.home)?;
+        let (location, connect) = match &options.database_url {
+            None => sqlite::connector(&options.home)?,
+            #[cfg(feature = "postgres")]
+            Some(url) => postgres::connector(url)?,
+            #[cfg(not(feature = "postgres"))]
+            Some(_) => return Err(Error::Setting("this build lacks the feature `postgres`".into())),
+        };
         let pool = Mutex::new(Pool { idle: Vec::new(), vacancies: options.connections.max(1) });
         Ok(Self { connect, pool, returned: Condvar::new(), location })
     }
