@@ -3,13 +3,13 @@
 
 use std::collections::BTreeSet;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::budget::{Budget, Spent};
 use super::cone::Polyhedron;
-use super::logic::{Kind, Logic, Term};
+use super::logic::{Clause, Kind, Logic, Symbol, Term};
 use super::measure::{Measure, dimensions};
-use super::modes::{Calls, Modes};
+use super::modes::{Calls, Modes, Step};
 use super::ranking::{Ranking, Transition, rank};
 use super::shape::Shape;
 use super::size_change::descends;
@@ -35,7 +35,7 @@ pub(super) enum Outcome {
     Cycle(Vec<usize>),
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Method {
     /// A ranking that looks only at the two calls of each step.
     Structural,
@@ -50,12 +50,19 @@ pub(super) struct Descent<'a> {
     logic: &'a Logic,
     budget: &'a Budget,
     modes: Modes<'a>,
+    symbols: Vec<(Symbol, usize)>,
     sizes: HashMap<Vec<Measure>, Sizes<'a>>,
 }
 
 impl<'a> Descent<'a> {
     pub fn new(logic: &'a Logic, stored: Shape, budget: &'a Budget) -> Self {
-        Self { logic, budget, modes: Modes::new(logic, stored, budget), sizes: HashMap::default() }
+        Self {
+            logic,
+            budget,
+            modes: Modes::new(logic, stored, budget),
+            symbols: symbols(logic.clauses()),
+            sizes: HashMap::default(),
+        }
     }
 
     /// Unless `thorough`, only the usual measures are tried.
@@ -67,7 +74,13 @@ impl<'a> Descent<'a> {
         let (mut reasons, mut stuck) = (Vec::new(), BTreeSet::new());
         let mut open = cycles(&calls, &(0..calls.steps.len()).collect::<Vec<_>>());
         'cycles: while let Some(cycle) = open.pop() {
+            let mut tried = HashSet::default();
             for (method, measures) in self.attempts(&calls, &cycle, thorough) {
+                let signatures: Vec<_> =
+                    measures.iter().map(|m| m.signature(&self.modes.shapes, &self.symbols)).collect();
+                if !tried.insert((method, signatures)) {
+                    continue;
+                }
                 if let Some(rests) = self.attempt(&calls, &cycle, method, &measures, &mut reasons)? {
                     open.extend(rests.iter().flat_map(|rest| cycles(&calls, rest)));
                     continue 'cycles;
@@ -85,66 +98,47 @@ impl<'a> Descent<'a> {
     /// What to try on a cycle, cheapest and likeliest first.
     fn attempts(&self, calls: &Calls, cycle: &[usize], thorough: bool) -> Vec<(Method, Vec<Measure>)> {
         use Measure::{
-            Cells, Count, Edges, LeftHeavy, LeftLength, Length, Nodes, RightHeavy, Skeleton, Unseen, Value,
+            Cells, Count, Edges, LeftHeavy, LeftLength, Length, Nesting, Nodes, RightHeavy, Skeleton,
         };
+        use Method::{Bounded, Ranking, SizeChange, Structural};
         let mut attempts = Vec::new();
-        let mut add = |method, measures: &[Measure]| attempts.push((method, measures.to_vec()));
-        [Method::Structural, Method::Ranking]
-            .iter()
-            .for_each(|&m| [Nodes, Length].iter().for_each(|&n| add(m, &[n])));
+        let mut add =
+            |method, measures: &[Measure]| attempts.extend(measures.iter().map(|&m| (method, vec![m])));
+        add(Structural, &[Nodes, Length]);
+        add(Ranking, &[Nodes, Length]);
         let compares = self.logic.has(|kind| matches!(kind, Kind::Less | Kind::AtMost));
-        if compares {
-            add(Method::Bounded, &[Value]);
-        }
-        if self.modes.shapes.tracked.has(Shape::KNOWN) {
-            add(Method::Ranking, &[Unseen]);
-        }
-        [Skeleton, LeftHeavy, LeftLength].iter().for_each(|&measure| add(Method::Ranking, &[measure]));
+        add(Bounded, if compares { &[Measure::Value] } else { &[] });
+        add(Ranking, if self.modes.shapes.tracked.has(Shape::KNOWN) { &[Measure::Unseen] } else { &[] });
+        add(Ranking, &[Skeleton, LeftHeavy, LeftLength]);
         if !thorough {
             return attempts;
         }
-        [Edges, RightHeavy].iter().for_each(|&measure| add(Method::Ranking, &[measure]));
-        add(Method::Ranking, &[Cells, Length]);
-        [Nodes, Length]
-            .iter()
-            .for_each(|&m| [Method::SizeChange, Method::Bounded].iter().for_each(|&a| add(a, &[m])));
-        if compares {
-            add(Method::Bounded, &[Value, Length]);
-        }
-        let symbols = self.symbols(calls, cycle);
-        symbols.iter().for_each(|&(symbol, _)| add(Method::Ranking, &[Count(symbol)]));
+        let mut symbols = self.cycle_symbols(calls, cycle);
+        symbols.truncate(MAX_SYMBOLS);
+        add(Ranking, &[Edges, RightHeavy]);
+        add(SizeChange, &[Nodes, Length]);
+        symbols.iter().for_each(|&(symbol, _)| add(Ranking, &[Count(symbol), Nesting(symbol)]));
+        add(Bounded, &[Nodes, Length]);
         for &(symbol, arity) in symbols.iter().filter(|(_, arity)| (1..4).contains(arity)) {
-            add(Method::Ranking, &[Measure::Weighted { symbol, place: None, weight: 2 }]);
-            for (place, weight) in (0..arity).flat_map(|place| [(Some(place), 0), (Some(place), 2)]) {
-                if arity > 1 || weight == 0 {
-                    add(Method::Ranking, &[Measure::Weighted { symbol, place, weight }]);
-                }
-            }
+            let weighted = |place, weight| Measure::Weighted { symbol, place, weight };
+            add(Ranking, &[weighted(None, 2)]);
+            (0..arity).for_each(|place| add(Ranking, &[weighted(Some(place), 0), weighted(Some(place), 2)]));
         }
-        symbols.iter().for_each(|&(symbol, _)| add(Method::Ranking, &[Count(symbol), Nodes]));
+        attempts.push((Ranking, vec![Cells, Length]));
+        attempts.extend(compares.then(|| (Bounded, vec![Measure::Value, Length])));
+        attempts.extend(symbols.iter().map(|&(symbol, _)| (Ranking, vec![Count(symbol), Nodes])));
         attempts
     }
 
-    /// The symbols of a cycle's clauses and then of what they call, with their arities.
-    fn symbols(&self, calls: &Calls, cycle: &[usize]) -> Vec<(usize, usize)> {
+    /// The symbols of a cycle's clauses, and then of what they call.
+    fn cycle_symbols(&self, calls: &Calls, cycle: &[usize]) -> Vec<(Symbol, usize)> {
         let predicates = &self.logic.predicates;
         let steps = cycle.iter().map(|&step| &calls.steps[step]);
         let own: Vec<_> =
             steps.map(|step| &predicates[calls.patterns[step.from].0].clauses[step.clause]).collect();
         let callees: BTreeSet<_> =
             own.iter().flat_map(|c| &c.body).filter_map(|goal| goal.callee()).collect();
-        let mut symbols = Vec::new();
-        for clause in own.into_iter().chain(callees.iter().flat_map(|&callee| &predicates[callee].clauses)) {
-            clause.visit(&mut |term| {
-                if let Term::App(symbol, args) = term
-                    && symbols.len() < MAX_SYMBOLS
-                    && !symbols.contains(&(*symbol, args.len()))
-                {
-                    symbols.push((*symbol, args.len()));
-                }
-            });
-        }
-        symbols
+        symbols(own.into_iter().chain(callees.iter().flat_map(|&callee| &predicates[callee].clauses)))
     }
 
     /// Smaller sets of steps, such that an endless run through `cycle` ends up within one of them.
@@ -162,6 +156,15 @@ impl<'a> Descent<'a> {
         let sized: Vec<_> =
             patterns.iter().map(|&pattern| dimensions(measures, &calls.patterns[pattern].1)).collect();
         let widths: Vec<usize> = sized.iter().map(Vec::len).collect();
+        // Nothing can fall where a call of which nothing is fixed leads straight to itself.
+        let blind = |step: &Step| {
+            step.from == step.to
+                && step.place == 0
+                && widths[patterns.partition_point(|&p| p < step.from)] == 0
+        };
+        if steps().all(blind) {
+            return Ok(None);
+        }
         let (logic, budget) = (self.logic, self.budget);
         let sizes =
             self.sizes.entry(measures.to_vec()).or_insert_with(|| Sizes::new(logic, measures, budget));
@@ -231,4 +234,19 @@ fn cycles(calls: &Calls, steps: &[usize]) -> Vec<Vec<usize>> {
     }
     cycles.retain(|cycle| !cycle.is_empty());
     cycles
+}
+
+/// The symbols of `clauses` with their arities, by first occurrence.
+fn symbols<'c>(clauses: impl Iterator<Item = &'c Clause>) -> Vec<(Symbol, usize)> {
+    let (mut symbols, mut seen) = (Vec::new(), HashSet::default());
+    for clause in clauses {
+        clause.visit(&mut |term| {
+            if let Term::App(symbol, args) = term
+                && seen.insert(*symbol)
+            {
+                symbols.push((*symbol, args.len()));
+            }
+        });
+    }
+    symbols
 }

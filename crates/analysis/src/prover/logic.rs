@@ -29,6 +29,10 @@ impl Term {
         }
     }
 
+    pub fn is_ground(&self) -> bool {
+        matches!(self, Self::App(_, args) if args.iter().all(Self::is_ground))
+    }
+
     /// Visits this term and all within it.
     pub fn visit(&self, visitor: &mut impl FnMut(&Term)) {
         visitor(self);
@@ -58,7 +62,9 @@ pub(super) enum Meaning {
     Subtract,
     Negate,
     Multiply,
+    /// Division that rounds towards zero.
     Divide,
+    DivideDown,
     Halve,
     Modulo,
     Remainder,
@@ -108,6 +114,10 @@ pub(super) enum Kind {
     AtMost,
     /// The first argument is no member of the second.
     Absent,
+    /// The second argument is an argument of the first.
+    Within,
+    /// The two arguments have the same variables.
+    Alike,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -151,6 +151,14 @@ impl Lowering<'_> {
                 Ok(Vec::new())
             }
             ("=", &[_, _]) => self.step(paths, Kind::Unify, args),
+            ("=..", &[_, _]) => {
+                let paths = self.step(paths, Kind::Has(Shape::SPINE), [args[1]])?;
+                self.step(paths, Kind::Alike, args)
+            }
+            ("arg", &[place, whole, part]) => {
+                let paths = self.step(paths, Kind::Has(Shape::INTEGER), [place])?;
+                self.step(paths, Kind::Within, [whole, part])
+            }
             ("is", &[_, _]) => self.step(paths, Kind::Is, args),
             ("findall" | "bagof" | "setof", &[item, inner, list]) => {
                 self.collect(site, item, inner, list, paths)

@@ -19,10 +19,12 @@ pub(super) enum Measure {
     Cells,
     /// The occurrences of one symbol.
     Count(Symbol),
+    /// The same, where those within an occurrence count twice: it falls when one is expanded into copies.
+    Nesting(Symbol),
     /// `Nodes`, with the first of several arguments counted twice: it falls when a tree is rotated right.
     LeftHeavy,
     RightHeavy,
-    /// `Nodes`, with one argument of one symbol, or all of them, counted `weight` times.
+    /// `Edges`, with one argument of one symbol, or all of them, counted `weight` times.
     Weighted {
         symbol: Symbol,
         place: Option<usize>,
@@ -49,14 +51,34 @@ impl Measure {
 
     /// Whether even a quick search tries it.
     pub fn is_usual(self) -> bool {
-        !matches!(self, Self::Edges | Self::RightHeavy | Self::Cells | Self::Count(_) | Self::Weighted { .. })
+        !matches!(
+            self,
+            Self::Edges
+                | Self::RightHeavy
+                | Self::Cells
+                | Self::Count(_)
+                | Self::Nesting(_)
+                | Self::Weighted { .. }
+        )
+    }
+
+    /// All that decides the sizes of terms made of `symbols`. Measures that agree on it are as good as one.
+    pub fn signature(self, shapes: &Shapes, symbols: &[(Symbol, usize)]) -> Vec<i64> {
+        let mut signature = vec![
+            [Self::Value, Self::Unseen, Self::Cells].iter().position(|&m| m == self).map_or(-1, |m| m as i64),
+        ];
+        for &(symbol, arity) in symbols {
+            signature.push(self.own(symbol, arity));
+            signature.extend((0..arity).map(|place| self.argument(shapes, symbol, place, arity).1));
+        }
+        signature
     }
 
     /// What a node adds for itself.
     fn own(self, symbol: Symbol, arity: usize) -> i64 {
         match self {
-            Self::Count(counted) => (symbol == counted).into(),
-            Self::Edges => arity as i64,
+            Self::Count(counted) | Self::Nesting(counted) => (symbol == counted).into(),
+            Self::Edges | Self::Weighted { .. } => arity as i64,
             Self::Cells => 0,
             _ => (arity > 0).into(),
         }
@@ -70,6 +92,7 @@ impl Measure {
             Self::Length | Self::Cells => last.into(),
             Self::LeftLength => first.into(),
             Self::Skeleton => shapes.recurs_into(symbol, place).into(),
+            Self::Nesting(nested) if nested == symbol => 2,
             Self::LeftHeavy if !last => 2,
             Self::RightHeavy if !first => 2,
             Self::Weighted { symbol: s, place: p, weight } if s == symbol && p.is_none_or(|p| p == place) => {
@@ -230,8 +253,9 @@ impl<'a> Space<'a> {
         }
         let result = &self.coordinate(None, false);
         match (meaning, constant(y)) {
-            (Meaning::Divide, Some(divisor @ 1..)) => self.quotient(x, divisor, result),
-            (Meaning::Halve, Some(times @ 0..32)) => self.quotient(x, 1 << times, result),
+            (Meaning::Divide, Some(divisor @ 1..)) => self.quotient(x, divisor, result, Some(x.clone())),
+            (Meaning::DivideDown, Some(divisor @ 1..)) => self.quotient(x, divisor, result, None),
+            (Meaning::Halve, Some(times @ 0..32)) => self.quotient(x, 1 << times, result, None),
             (Meaning::Modulo | Meaning::Remainder, _) => {
                 let positive = self.sum(-1, &[(1, y)]);
                 self.require(-1, &[(1, y), (-1, result)], Some(positive.clone()));
@@ -254,11 +278,11 @@ impl<'a> Space<'a> {
         result.clone()
     }
 
-    /// What holds whether division rounds down or towards zero.
-    fn quotient(&mut self, dividend: &Row, divisor: i64, result: &Row) {
+    /// Division by a constant, which rounds down at least where `given` is not negative.
+    fn quotient(&mut self, dividend: &Row, divisor: i64, result: &Row, given: Option<Row>) {
         self.require(divisor - 1, &[(divisor, result), (-1, dividend)], None);
         self.require(divisor - 1, &[(-divisor, result), (1, dividend)], None);
-        self.require(0, &[(-divisor, result), (1, dividend)], Some(dividend.clone()));
+        self.require(0, &[(-divisor, result), (1, dividend)], given);
     }
 
     /// Adds what the success of a goal that is no call says.
@@ -266,6 +290,7 @@ impl<'a> Space<'a> {
         let (lefts, rights) = goal.args.split_at(goal.args.len() / 2);
         let measures = match goal.kind {
             Kind::Unify => measures,
+            Kind::Within if measures == [Measure::Nodes] => measures,
             Kind::Is | Kind::Less | Kind::AtMost if measures.contains(&Measure::Value) => &[Measure::Value],
             _ => return,
         };
@@ -275,6 +300,7 @@ impl<'a> Space<'a> {
                 let (left, right) = (self.size(left, measure), self.size(right, measure));
                 match goal.kind {
                     Kind::Less => self.require(-1, &[(1, &right), (-1, &left)], None),
+                    Kind::Within => self.require(-1, &[(1, &left), (-1, &right)], None),
                     Kind::AtMost => self.require(0, &[(1, &right), (-1, &left)], None),
                     _ => self.equate(&left, &right),
                 }

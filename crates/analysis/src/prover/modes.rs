@@ -175,13 +175,19 @@ impl<'a> Modes<'a> {
             }
             Kind::Needs(_) | Kind::Absent => all(Shape::ANY),
             Kind::Has(shape) => all(shape),
+            Kind::Within => vec![Shape::ANY, given[0].of_parts()],
+            Kind::Alike => all(if given.iter().any(|shape| shape.has(Shape::GROUND)) {
+                Shape::GROUND
+            } else {
+                Shape::ANY
+            }),
             Kind::Stored => all(self.stored),
             Kind::Less | Kind::AtMost => all(Shape::GROUND),
             Kind::Unify => given.iter().cycle().skip(given.len() / 2).take(given.len()).copied().collect(),
             Kind::Is => {
                 let rounds = matches!(&goal.args[1], Term::App(symbol, _) if matches!(
                     self.shapes.meaning(*symbol),
-                    Meaning::Rounding | Meaning::Divide | Meaning::Halve | Meaning::Modulo | Meaning::Remainder
+                    Meaning::Rounding | Meaning::Divide | Meaning::DivideDown | Meaning::Halve | Meaning::Modulo | Meaning::Remainder
                 ));
                 let whole = rounds || given[1].has(Shape::WHOLE);
                 vec![if whole { Shape::INTEGER } else { Shape::NUMBER }, Shape::GROUND]

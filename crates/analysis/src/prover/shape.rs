@@ -10,7 +10,7 @@ use super::logic::{Kind, Logic, Meaning, Symbol, Term};
 
 /// A set of claims. One that implies others includes their bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(super) struct Shape(u8);
+pub(super) struct Shape(u16);
 
 impl Shape {
     pub const ANY: Self = Self(0);
@@ -26,12 +26,30 @@ impl Shape {
     /// Any part of it that can be evaluated gives an integer, and always the same.
     pub const WHOLE: Self = Self(32 | 31);
     /// One of the finitely many terms in the program, its facts and its input.
-    pub const KNOWN: Self = Self(64 | 31);
+    pub const KNOWN: Self = Self(256 | 64 | 31);
+    /// A list of known terms.
+    const KNOWN_ITEMS: Self = Self(256 | 31);
     pub const NUMBER: Self = Self(128 | 31);
     pub const INTEGER: Self = Self(128 | 32 | 31);
 
+    /// The claims that a term can owe to its arguments.
+    const BUILT: [Self; 7] = [
+        Self::SPINE,
+        Self::LEFT_SPINE,
+        Self::SKELETON,
+        Self::MATRIX,
+        Self::GROUND,
+        Self::WHOLE,
+        Self::KNOWN_ITEMS,
+    ];
+
     pub fn has(self, other: Self) -> bool {
         self & other == other
+    }
+
+    /// What follows for every part of a term of this shape.
+    pub fn of_parts(self) -> Self {
+        (self & Self::WHOLE).when(self.has(Self::GROUND)) | Self::KNOWN.when(self.has(Self::KNOWN))
     }
 
     fn when(self, condition: bool) -> Self {
@@ -106,24 +124,25 @@ impl Shapes {
             Meaning::Fraction => Shape::NUMBER,
             Meaning::Inexact => Shape::GROUND,
             _ => Shape::WHOLE,
-        } | Shape::KNOWN.when(args.is_empty());
+        } | Shape::KNOWN;
         for (place, arg) in args.iter().enumerate() {
             let inner = self.of(arg, state);
             let mut kept = Shape::ANY;
-            for claim in
-                [Shape::SPINE, Shape::LEFT_SPINE, Shape::SKELETON, Shape::MATRIX, Shape::GROUND, Shape::WHOLE]
-            {
+            for claim in Shape::BUILT {
                 kept = kept | claim.when(inner.has(self.within(claim, symbol, place, args.len())));
             }
             shape = shape & kept;
         }
-        shape & self.tracked
+        (shape | Shape::KNOWN.when(self.tracked.has(Shape::KNOWN) && term.is_ground())) & self.tracked
     }
 
     /// What follows for one argument of a term that has `shape`.
     fn within(&self, shape: Shape, symbol: Symbol, place: usize, arity: usize) -> Shape {
         if shape.has(Shape::GROUND) {
-            return shape & (Shape::WHOLE | Shape::KNOWN);
+            let items = shape.has(Shape::KNOWN_ITEMS);
+            return shape.of_parts()
+                | Shape::KNOWN_ITEMS.when(items && place + 1 == arity)
+                | Shape::KNOWN.when(items && (place, arity) == (0, 2));
         }
         (shape & Shape::MATRIX).when(place + 1 == arity)
             | (shape & Shape::LEFT_SPINE).when(place == 0)
