@@ -72,6 +72,32 @@ fn cell(options: &Options, size: usize) -> Outcome {
     })
 }
 
+/// Changes that touch every clause of a large cell, and a cell of many predicates.
+fn bulk(options: &Options) -> Outcome {
+    let (store, scope, source) =
+        (Store::open(options.clone())?, Scope::new("bench", "local", "bulk"), Source::new("file", "bench"));
+    let mut facts: Vec<Term> = (0..1_000_000).map(|n| Term::build(|builder| fact(builder, n, n))).collect();
+    let assert_all = |_| {
+        Ok(store.write(&scope, |it| {
+            facts.iter().try_for_each(|fact| it.assert(fact.as_ref(), &source).map(drop))
+        })?)
+    };
+    time("1000000 facts: assert them", 1, assert_all)?;
+    time("  assert them again", 1, assert_all)?;
+    facts[500_000] = Term::build(|builder| fact(builder, 0, 1));
+    time("  reload them, one changed", 1, |_| {
+        Ok(store.write(&scope, |it| it.replace(&source, facts.iter().map(Term::as_ref)))?)
+    })?;
+    time("  withdraw them", 1, |_| Ok(store.write(&scope, |it| it.withdraw("file"))?))?;
+    let rule = |n| cells_syntax::parse(&format!("rule{n}(X) :- rule{}(X), X > 0", n + 1));
+    let rules = (0..5000).map(rule).collect::<Result<Vec<_>, _>>()?;
+    time("5000 predicates of one rule: load them", 1, |_| {
+        Ok(store.write(&scope, |it| it.replace(&source, rules.iter().map(Term::as_ref)))?)
+    })?;
+    time("  open, and check the revision", 5, |_| Ok(Store::open(options.clone())?.view(&scope)?))?;
+    time("  read them all", 5, |_| Ok(store.view(&scope)?.rules()?))
+}
+
 /// What a server writes for each query: a certificate, an audit entry and a count.
 fn requests(options: &Options, callers: usize) -> Outcome {
     let (store, shelf, start) = (Store::open(options.clone())?, Shelf::home("bench"), Instant::now());
@@ -103,5 +129,6 @@ fn main() -> Outcome {
         Ok(file.write_all(&[0; 4096]).and_then(|()| file.sync_all())?)
     })?;
     [1_000, 1_000_000].into_iter().try_for_each(|size| cell(&options, size))?;
+    bulk(&options)?;
     [1, 32].into_iter().try_for_each(|callers| requests(&options, callers))
 }

@@ -42,6 +42,8 @@ pub enum Error {
     Full,
     #[error("the database stayed locked by another writer; nothing was written")]
     Busy,
+    #[error("the data is deleted, but a long read kept copies in the database's files: repeat the request")]
+    NotScrubbed,
     #[error("cannot reach the database: {0}")]
     Unreachable(String),
     #[error("the database was lost during a commit, which may or may not have happened: {0}")]
@@ -67,7 +69,7 @@ impl Error {
             Self::Damaged(_) => "store_damaged",
             Self::ReadOnly(_) => "store_read_only",
             Self::Full => "disk_full",
-            Self::Busy | Self::Unreachable(_) => "store_unavailable",
+            Self::Busy | Self::NotScrubbed | Self::Unreachable(_) => "store_unavailable",
             Self::OutcomeUnknown(_) => "outcome_unknown",
             Self::Failed(_) => "store_failed",
         }

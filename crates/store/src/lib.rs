@@ -23,6 +23,7 @@ mod seal;
 mod sql;
 mod system;
 mod upkeep;
+mod watch;
 mod writer;
 
 use std::sync::atomic::AtomicI64;
@@ -63,6 +64,7 @@ struct Shared {
     key: Key,
     writer: writer::Writer,
     heads: cell::Heads,
+    watchers: watch::Watchers,
     /// When a sweep last began, as far as this process knows.
     swept: AtomicI64,
     /// When upkeep must stop.
@@ -81,9 +83,10 @@ impl Store {
             Ok(sql.one("SELECT wrapped, swept FROM home", params![])?.unwrap_or_default())
         })?;
         let (key, swept) = (master.open(HOME, home.bytes(0))?.0, home.int(1).into());
-        let (writer, heads) = Default::default();
+        let (writer, heads, watchers) = Default::default();
         let deadline = Time::MAX.into();
-        let shared = Arc::new(Shared { options, database, master, key, writer, heads, swept, deadline });
+        let shared =
+            Arc::new(Shared { options, database, master, key, writer, heads, watchers, swept, deadline });
         Ok(Self { upkeep: Arc::new(upkeep::Upkeep::new(shared.clone())), shared })
     }
 

@@ -152,7 +152,7 @@ impl Draft {
     }
 
     /// The commit that this makes, unless it changes nothing.
-    pub(super) fn to_commit(&mut self) -> Result<Option<Commit>> {
+    pub(super) fn finish(&mut self) -> Result<Option<Commit>> {
         let (changes, before) = (self.changes(), self.view.state.header());
         if changes.is_empty() && self.settings.is_none() {
             return Ok(None);

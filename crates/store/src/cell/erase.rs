@@ -9,7 +9,7 @@ use super::documents::Kind;
 use super::history::revisions;
 use super::{Cell, Clause, Row, Rows, Scope, View};
 use crate::master::HOME;
-use crate::sql::{Connection, params};
+use crate::sql::{Connection, News, params};
 use crate::{Error, Result, Store};
 
 /// How many commits one transaction rewrites.
@@ -25,10 +25,11 @@ impl Store {
         let place = params![&owner, &name];
         let Some(row) = shared.database.one("SELECT id FROM cells WHERE owner = ?1 AND name = ?2", place)?
         else {
-            return Ok(false);
+            return shared.database.scrub().map(|()| false);
         };
         let id = row.int(0);
         shared.transact(id, move |sql| {
+            sql.announce(name);
             let places = [
                 "cells WHERE id",
                 "pages WHERE cell",
@@ -40,6 +41,7 @@ impl Store {
                 .try_for_each(|rows| sql.execute(&format!("DELETE FROM {rows} = ?1"), params![id]).map(drop))
         })?;
         shared.heads.forget(scope);
+        shared.watchers.tell(News::Of(vec![name]));
         shared.database.scrub().map(|()| true)
     }
 

@@ -11,7 +11,7 @@ use crate::sql::{Connection, params};
 use crate::{Result, Shared};
 
 /// A page of clauses ends once it is this large.
-const PAGE: usize = 32 << 10;
+const PAGE: usize = 32_000;
 
 /// What must leave an index, and what must enter it.
 #[derive(Default)]

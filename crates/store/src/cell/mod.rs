@@ -59,7 +59,7 @@ impl Scope {
         home.name(&[b"owner", self.user.as_bytes(), self.gateway.as_bytes()])
     }
 
-    fn name(&self, home: &Key) -> Name {
+    pub(crate) fn name(&self, home: &Key) -> Name {
         home.name(&[b"cell", self.user.as_bytes(), self.gateway.as_bytes(), self.namespace.as_bytes()])
     }
 }

@@ -35,6 +35,11 @@ impl View {
         self.state.header().time
     }
 
+    /// When the first of its sources expires.
+    pub fn next_expiry(&self) -> Option<Time> {
+        self.state.header().expires
+    }
+
     /// The size of all its clauses, which the quota limits.
     pub fn bytes(&self) -> u64 {
         self.state.header().bytes

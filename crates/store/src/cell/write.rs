@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::documents::Kind;
 use super::{Change, Commit, Draft, Lease, Scope, State, View};
-use crate::sql::{Connection, params};
+use crate::sql::{Connection, News, params};
 use crate::writer::Work;
 use crate::{Error, Result, Shared, Store, Time, now};
 
@@ -81,7 +81,7 @@ impl Shared {
     pub(crate) fn view(self: &Arc<Self>, scope: &Scope) -> Result<View> {
         loop {
             let (view, time) = (View { shared: self.clone(), state: self.head(scope)? }, now());
-            if view.state.header().expires.is_none_or(|expires| expires > time) {
+            if view.next_expiry().is_none_or(|expires| expires > time) {
                 return Ok(view);
             }
             let mut draft = view.draft();
@@ -94,7 +94,7 @@ impl Shared {
     }
 
     fn commit(self: &Arc<Self>, mut draft: Draft, ticket: Ticket) -> Result<View> {
-        let commit = draft.to_commit()?;
+        let commit = draft.finish()?;
         let Draft { view, mut batch, .. } = draft;
         let Some(commit) = commit else {
             if view.id().is_none() {
@@ -118,6 +118,7 @@ impl Shared {
             state.after(&commit)
         });
         self.heads.remember(&state);
+        self.watchers.tell(News::Of(vec![state.cell.scope.name(&self.key)]));
         Ok(View { shared: self.clone(), state })
     }
 
@@ -146,6 +147,7 @@ impl Shared {
                 return Err(Error::Conflict);
             }
             state.cell.insert(sql, &document)?;
+            sql.announce(name);
             if ![Ticket::MIN, Ticket::MAX].contains(&ticket) {
                 super::lease::end(sql, &name, ticket)?;
             }

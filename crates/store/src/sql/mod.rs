@@ -10,6 +10,7 @@ mod sqlite;
 
 use std::sync::{Condvar, Mutex, PoisonError};
 
+use crate::seal::Name;
 use crate::{Error, Options, Result, lock};
 
 #[derive(Clone, Copy)]
@@ -96,6 +97,12 @@ pub enum Purpose {
     Migrate,
 }
 
+/// Which cells may have changed.
+pub enum News {
+    Any,
+    Of(Vec<Name>),
+}
+
 pub trait Connection: Send {
     /// Gives the number of rows changed.
     fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64>;
@@ -108,6 +115,10 @@ pub trait Connection: Send {
     fn begin(&mut self, purpose: Purpose) -> Result<()>;
     /// Returns once the transaction is on disk.
     fn commit(&mut self) -> Result<()>;
+    /// Tells listeners of a change to a cell, once the transaction has committed.
+    fn announce(&mut self, cell: Name);
+    /// Waits a moment for news. The first call has to say `Any`.
+    fn listen(&mut self) -> Result<News>;
     /// Removes the copies of deleted rows that the database's files may hold, as far as a client can.
     fn scrub(&mut self) -> Result<()>;
     /// What the database's own checks find wrong.
@@ -187,6 +198,11 @@ impl Database {
         };
         let pool = Mutex::new(Pool { idle: Vec::new(), vacancies: options.connections.max(1) });
         Ok(Self { connect, pool, returned: Condvar::new(), location })
+    }
+
+    /// A connection outside the pool.
+    pub fn connect(&self) -> Result<Box<dyn Connection>> {
+        (self.connect)()
     }
 
     /// Lends a connection. `work` must not ask for another, and runs again if an idle one turns out dead.

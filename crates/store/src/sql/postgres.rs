@@ -7,13 +7,15 @@ use std::time::Duration;
 use foldhash::HashMap;
 use postgres::config::{Host, SslMode};
 use postgres::error::{Severity, SqlState};
+use postgres::fallible_iterator::FallibleIterator;
 use postgres::types::{ToSql, Type};
 use postgres::{Client, Config, Statement};
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::{Connect, Connection, Field, Param, Purpose, Tuple};
+use super::{Connect, Connection, Field, News, Param, Purpose, Tuple};
+use crate::seal::Name;
 use crate::{Error, Result};
 
 /// Every statement is written for an index, and a plan made while a table was empty would scan it for ever.
@@ -62,7 +64,12 @@ pub fn connector(url: &str) -> Result<(String, Connect)> {
         let unreachable = |error| Error::Unreachable(format!("{place}: {}{hint}", describe(&error)));
         let mut client = config.connect(tls.clone()).map_err(unreachable)?;
         client.batch_execute(SESSION).map_err(explain)?;
-        Ok(Box::new(Postgres { client, statements: HashMap::default() }))
+        Ok(Box::new(Postgres {
+            client,
+            statements: HashMap::default(),
+            announcements: String::new(),
+            is_listening: false,
+        }))
     };
     Ok((location, Box::new(connect)))
 }
@@ -122,6 +129,8 @@ fn explain(error: postgres::Error) -> Error {
 struct Postgres {
     client: Client,
     statements: HashMap<String, Statement>,
+    announcements: String,
+    is_listening: bool,
 }
 
 impl Postgres {
@@ -204,8 +213,29 @@ impl Connection for Postgres {
     fn commit(&mut self) -> Result<()> {
         match self.script("COMMIT") {
             Err(Error::Unreachable(cause)) => Err(Error::OutcomeUnknown(cause)),
+            // A transaction that notifies commits under one lock for the whole server, so this is another.
+            Ok(()) if !self.announcements.is_empty() => {
+                let _ = self.client.batch_execute(&std::mem::take(&mut self.announcements));
+                Ok(())
+            }
             outcome => outcome,
         }
+    }
+
+    fn announce(&mut self, cell: Name) {
+        self.announcements += &format!("NOTIFY cells, '{}';", hex::encode(cell));
+    }
+
+    fn listen(&mut self) -> Result<News> {
+        if !std::mem::replace(&mut self.is_listening, true) {
+            return self.script("LISTEN cells").map(|()| News::Any);
+        }
+        let heard =
+            self.client.notifications().timeout_iter(Duration::from_millis(250)).next().map_err(explain)?;
+        if self.client.is_closed() {
+            return Err(Error::Unreachable("the connection was closed".into()));
+        }
+        Ok(News::Of(heard.and_then(|it| hex::FromHex::from_hex(it.payload()).ok()).into_iter().collect()))
     }
 
     /// Dead rows and the write-ahead log are the server's, and go when it vacuums and recycles them.

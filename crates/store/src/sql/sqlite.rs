@@ -9,7 +9,8 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{ErrorCode, OpenFlags, ToSql, params_from_iter};
 
-use super::{Connect, Connection, Field, Param, Purpose, Tuple};
+use super::{Connect, Connection, Field, News, Param, Purpose, Tuple};
+use crate::seal::{Name, random_id};
 use crate::{Error, Result, system};
 
 const FILE: &str = "cells.db";
@@ -18,6 +19,8 @@ const PAUSE: Duration = Duration::from_micros(200);
 const PATIENCE: Duration = Duration::from_secs(60);
 /// How long it waits for its turn to ask, in case the one before it has been stopped.
 const COURTESY: Duration = Duration::from_secs(2);
+/// How often a listener looks for other processes' commits.
+const POLL: Duration = Duration::from_millis(20);
 /// A process that finds the database unused reads the whole write-ahead log, so that is left short.
 const SHORT_LOG: u64 = 512 << 10;
 
@@ -31,6 +34,8 @@ struct Sqlite {
     home: PathBuf,
     /// Open from the first write on.
     turnstile: Option<File>,
+    /// What the last look for news saw.
+    data_version: Option<i64>,
 }
 
 impl Sqlite {
@@ -51,7 +56,12 @@ impl Sqlite {
             )?;
             Ok(connection)
         };
-        Ok(Self { connection: configure().map_err(explain(home))?, home: home.into(), turnstile: None })
+        Ok(Self {
+            connection: configure().map_err(explain(home))?,
+            home: home.into(),
+            turnstile: None,
+            data_version: None,
+        })
     }
 
     /// SQLite's lock favours whoever held it last. So a writer holds the turnstile while it waits, and one that
@@ -84,13 +94,13 @@ impl Sqlite {
 
     fn empty_log(&mut self, patience: Duration) -> Result<()> {
         let start = Instant::now();
-        wait_for_locks(&mut self.connection, patience).map_err(explain(&self.home))?;
-        // SQLite does not wait for another checkpoint to end.
+        // A checkpoint keeps writers out while it waits for readers, so it waits in short spells.
+        wait_for_locks(&mut self.connection, patience.min(POLL)).map_err(explain(&self.home))?;
         let outcome = loop {
             match self.query("PRAGMA wal_checkpoint(TRUNCATE)", &[]) {
                 Ok(rows) if rows.iter().all(|row| row.int(0) == 0) => break Ok(()),
-                Ok(_) if start.elapsed() < patience => sleep(PAUSE),
-                other => break other.and(Err(Error::Busy)),
+                Ok(_) if start.elapsed() < patience => sleep(POLL),
+                other => break other.and(Err(Error::NotScrubbed)),
             }
         };
         wait_for_locks(&mut self.connection, PATIENCE).map_err(explain(&self.home)).and(outcome)
@@ -99,7 +109,7 @@ impl Sqlite {
 
 /// Makes the file aside, because processes that turn one file to write-ahead logging at once fail each other.
 fn create(home: &Path) -> Result<()> {
-    let draft = home.join(format!("{FILE}.{:x}", crate::seal::random_id()));
+    let draft = home.join(format!("{FILE}.{:x}", random_id()));
     system::create_private_directory(home)
         .and_then(|()| system::open_private(&draft))
         .map_err(Error::writing(home))?;
@@ -200,6 +210,18 @@ impl Connection for Sqlite {
 
     fn commit(&mut self) -> Result<()> {
         self.execute("COMMIT", &[]).map(drop)
+    }
+
+    fn announce(&mut self, _: Name) {}
+
+    fn listen(&mut self) -> Result<News> {
+        sleep(POLL);
+        let version = self.query("PRAGMA data_version", &[])?.pop().map(|row| row.int(0));
+        Ok(if std::mem::replace(&mut self.data_version, version) == version {
+            News::Of(Vec::new())
+        } else {
+            News::Any
+        })
     }
 
     fn scrub(&mut self) -> Result<()> {

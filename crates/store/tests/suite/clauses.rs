@@ -117,8 +117,8 @@ fn a_write_to_a_large_cell_reads_only_a_few_pages(place: &Place) -> Outcome {
     load_pairs(&place.open()?, 50_000)?;
     // Spoil every page of clauses but the first and the last.
     place.tamper(
-        "UPDATE pages SET sealed = high WHERE tree = 0 AND high IN (SELECT high FROM pages WHERE tree = 0 ORDER BY high LIMIT 99 OFFSET 1)
-         AND high IN (SELECT high FROM pages WHERE tree = 0 ORDER BY high DESC LIMIT 99 OFFSET 1)",
+        "UPDATE pages SET sealed = high WHERE tree = 0 AND high IN (SELECT high FROM pages WHERE tree = 0 ORDER BY high LIMIT 999 OFFSET 1)
+         AND high IN (SELECT high FROM pages WHERE tree = 0 ORDER BY high DESC LIMIT 999 OFFSET 1)",
     )?;
     let store = place.open()?;
     assert_all(&store, "a", &["p(3, 0)", "p(50000, 0)", "p(X, X) :- true"])?;

@@ -5,15 +5,16 @@ use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use cells_store::{Options, Store};
+use cells_store::{Options, Source, Store, now};
 
 use crate::support::*;
 
 on_both! {
     eight_writers_lose_nothing_when_some_are_killed,
     a_slow_writer_is_not_starved_by_quick_ones,
+    a_waiter_hears_of_commits_expiry_and_destruction,
 }
 
 /// Appends `p(Writer, N)`, where N is the number of clauses before it, and prints N once it is acknowledged.
@@ -105,4 +106,46 @@ fn a_slow_writer_is_not_starved_by_quick_ones(place: &Place) -> Outcome {
         assert_eq!(written?.draft().held_by("slow")?.len(), 1);
         Ok(())
     })
+}
+
+fn a_waiter_hears_of_commits_expiry_and_destruction(place: &Place) -> Outcome {
+    let (store, other) = (place.open()?, place.open()?);
+    let mut seen = store.wait(&store.view(&scope("main"))?, Duration::from_millis(10))?;
+    let brief = || Source { expires: Some(now() + 1_500_000), ..source("a") };
+    let events: [(&(dyn Fn() -> cells_store::Result<()> + Sync), u64); 4] = [
+        (&|| assert_all(&store, "a", &["p(1)"]).map(drop), 1),
+        (&|| change(&other, |draft| draft.append(term("q").as_ref(), &brief())).map(drop), 2),
+        (&|| Ok(()), 3),
+        (&|| other.destroy(&scope("main")).map(drop), 0),
+    ];
+    for (event, revision) in events {
+        let start = Instant::now();
+        seen = std::thread::scope(|threads| {
+            let waiter = threads.spawn(|| store.wait(&seen, Duration::from_secs(60)));
+            std::thread::sleep(Duration::from_millis(100));
+            event().and(waiter.join().expect("the waiter does not panic"))
+        })?;
+        // Without news, it would look again only after five seconds.
+        assert_eq!((seen.revision(), start.elapsed() < Duration::from_secs(5)), (revision, true));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_writer_that_runs_out_of_disk_says_so_and_loses_nothing() -> Outcome {
+    let place = Place::sqlite()?;
+    let output = Command::new("sh")
+        .args([
+            "-c",
+            r#"trap '' XFSZ; ulimit -f 1000; exec "$0" --exact processes::writer --ignored --nocapture"#,
+        ])
+        .arg(std::env::current_exe()?)
+        .envs([("WRITER", "0"), ("CELLS_DATABASE_URL", ""), ("CELLS_MASTER_KEY", "")])
+        .env("WRITER_HOME", &place.options.home)
+        .output()?;
+    assert!(String::from_utf8(output.stderr)?.contains("is the disk full?"));
+    let acknowledged = String::from_utf8(output.stdout)?.matches("acknowledged").count();
+    let view = assert_all(&place.open()?, "a", &["more"])?;
+    assert!(acknowledged > 0 && listing(&view)?.len() == acknowledged + 1);
+    Ok(())
 }
