@@ -6,6 +6,7 @@ use std::path::Path;
 
 use cells_cell::Place;
 use cells_gateway::{Code, Error, Result};
+use cells_syntax::{Span, SyntaxError};
 use encoding_rs::{Encoding, UTF_8};
 
 const LARGEST_GIB: u64 = 2;
@@ -67,11 +68,17 @@ fn decode(bytes: Vec<u8>, name: &str) -> Result<String> {
     if !malformed {
         return Ok(text.into_owned());
     }
-    let (before, _) = text.split_once(char::REPLACEMENT_CHARACTER).unwrap_or_default();
-    let start = before.rsplit('\n').next().unwrap_or_default();
-    let (line, column) = (before.matches('\n').count() as u32 + 1, start.chars().count() as u32 + 1);
-    let place = Place { file: Some(name.into()), line, column, excerpt: String::new() };
+    let place = place_in(name, &text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or_default());
     Err(Error::new(Code::Io, format!("{name} is not valid {}", encoding.name()))
-        .at(Some(place))
+        .at(place)
         .hint("save it as UTF-8"))
+}
+
+/// The place of a byte offset in a file's text.
+pub(crate) fn place_in(name: &str, text: &str, offset: usize) -> Option<Place> {
+    let start = text.floor_char_boundary(offset);
+    let line = text[..start].matches('\n').count() as u32 + 1;
+    let column = text[..start].chars().rev().take_while(|&c| c != '\n').count() as u32 + 1;
+    let span = Span { start, end: start, line, column };
+    Error::syntax(SyntaxError::new(text, span, "", String::new()), Some(name.into())).place.clone()
 }

@@ -45,7 +45,7 @@ pub struct Platform(Gateway<Services>);
 impl Platform {
     /// Opens the state in `home`, which is made on first use.
     pub fn open(home: &Path, settings: &Settings) -> Result<Self> {
-        let store = Store::open(Options::from_env(home)).map_err(store_failed)?;
+        let store = Store::open(Options::from_env(home))?;
         let cells = Cells::new(store, settings.for_cells());
         Ok(Self(Gateway::new(Services { cells }, tools::table(), spellings::respell)))
     }
@@ -54,10 +54,6 @@ impl Platform {
     pub fn run<T: Tool<Services>>(&self, caller: &Caller, input: T) -> Result<T::Output> {
         self.pass(caller, Budget::UNLIMITED, input)
     }
-}
-
-fn store_failed(cause: cells_store::Error) -> Error {
-    Error::new(Code::StoreFailed, cause.to_string())
 }
 
 impl std::ops::Deref for Platform {

@@ -4,13 +4,11 @@ use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cells_cell::Place;
 use cells_gateway::{Budget, Code, Error, Result};
-use cells_syntax::{Span, SyntaxError};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
-use crate::TextFile;
+use crate::files::{TextFile, place_in};
 
 /// `CELLS_HOME`, or by default a folder in the platform's data directory.
 pub fn home() -> Result<PathBuf> {
@@ -97,14 +95,8 @@ impl Settings {
         }
         let file = TextFile::read(&path)?;
         toml::from_str(&file.text).map_err(|fault| {
-            let start = file.text.floor_char_boundary(fault.span().map_or(0, |span| span.start));
-            let before = &file.text[..start];
-            let line = before.matches('\n').count() as u32 + 1;
-            let column = before.chars().rev().take_while(|&c| c != '\n').count() as u32 + 1;
-            let span = Span { start, end: start, line, column };
-            let excerpt = SyntaxError::new(&file.text, span, "", String::new()).excerpt;
-            let place = Place { file: Some(file.name.clone()), line, column, excerpt };
-            Error::new(Code::InvalidSettings, fault.message()).at(Some(place))
+            let place = place_in(&file.name, &file.text, fault.span().map_or(0, |span| span.start));
+            Error::new(Code::InvalidSettings, fault.message()).at(place)
         })
     }
 

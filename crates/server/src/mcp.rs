@@ -47,6 +47,8 @@ impl Server {
     /// Serves on standard input and output, until the client closes its end.
     pub fn serve_stdio(self) -> Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(broken)?;
+        // The store blocks when it closes, so its last handle must not be dropped on the runtime.
+        let _open = Arc::clone(&self.platform);
         let outcome = runtime.block_on(async {
             let (input, output) = rmcp::transport::stdio();
             let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(LONGEST_MESSAGE);

@@ -1,5 +1,6 @@
 //! The tools, one module for each family.
 
+pub mod certs;
 pub mod logic;
 pub mod prompt;
 
@@ -22,5 +23,10 @@ pub fn table() -> Vec<Entry<Services>> {
         Entry::of::<logic::Export>(),
         Entry::of::<logic::Clear>(),
         Entry::of::<logic::Destroy>(),
+        Entry::of::<certs::Get>(),
+        Entry::of::<certs::Verify>(),
+        Entry::of::<certs::Replay>(),
+        Entry::of::<certs::Revoke>(),
+        Entry::of::<certs::Keys>(),
     ]
 }

@@ -5,7 +5,7 @@
 use cells_gateway::{About, Effect, Result, Tool, to_json};
 use cells_store::{Batch, Scope, Shelf};
 
-use crate::{Call, Services, store_failed};
+use crate::{Call, Services};
 
 const MOST_LINES: usize = 500;
 const LONGEST_LINE: usize = 4096;
@@ -25,7 +25,7 @@ impl Tool<Services> for History<'_> {
     type Output = Vec<String>;
 
     fn run(self, call: &Call) -> Result<Vec<String>> {
-        let record = call.state.cells.store().get(&shelf(call), self.namespace).map_err(store_failed)?;
+        let record = call.state.cells.store().get(&shelf(call), self.namespace)?;
         Ok(record.and_then(|record| serde_json::from_slice(&record.value).ok()).unwrap_or_default())
     }
 }
@@ -43,7 +43,7 @@ impl Tool<Services> for Record<'_> {
     fn run(self, call: &Call) -> Result<()> {
         let (store, namespace) = (call.state.cells.store(), self.namespace);
         let scope = Scope::new(&call.caller.user, &call.caller.gateway, namespace);
-        let view = store.view(&scope).map_err(store_failed)?;
+        let view = store.view(&scope)?;
         if view.revision() == 0 || self.line.len() > LONGEST_LINE {
             return Ok(());
         }
@@ -57,6 +57,6 @@ impl Tool<Services> for Record<'_> {
             latest,
             Some(cells_store::now() + WEEK_IN_MICROSECONDS),
         );
-        store.apply(batch).map_err(store_failed)
+        Ok(store.apply(batch)?)
     }
 }

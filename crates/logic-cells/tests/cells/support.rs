@@ -1,0 +1,152 @@
+//! Running the binary as a user does, and finding the outside programs that some tests need.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const CELLS: &str = env!("CARGO_BIN_EXE_cells");
+
+/// A path from the root of the repository.
+pub fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// An empty `CELLS_HOME`, which is also the working directory.
+pub struct Home(TempDir);
+
+#[derive(Debug)]
+pub struct Outcome {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Outcome {
+    pub fn of(command: &mut Command, input: &str) -> Self {
+        let mut child =
+            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        let output = std::thread::scope(|scope| {
+            scope.spawn(move || stdin.write_all(input.as_bytes()));
+            child.wait_with_output().unwrap()
+        });
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        let status = output.status.code().expect("no signal ended the command");
+        Self { status, stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn with_status(self, status: i32) -> Self {
+        assert_eq!(self.status, status, "stdout:\n{}\nstderr:\n{}", self.stdout, self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap_or_else(|_| panic!("not JSON: {self:?}"))
+    }
+}
+
+impl Home {
+    pub fn new() -> Self {
+        Self(TempDir::new().unwrap())
+    }
+
+    /// A home whose cell `default` holds the program.
+    #[track_caller]
+    pub fn with(program: &str) -> Self {
+        let home = Self::new();
+        home.pipe(&["load", "default", "-"], program).with_status(0);
+        home
+    }
+
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
+    /// Writes a file, and gives back its name.
+    pub fn file<'a>(&self, name: &'a str, content: impl AsRef<[u8]>) -> &'a str {
+        std::fs::write(self.path().join(name), content).unwrap();
+        name
+    }
+
+    /// Any program, with this home and none of the user's own settings.
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(self.path()).env("CELLS_HOME", self.path());
+        command.env_remove("CELLS_DATABASE_URL").env_remove("CELLS_MASTER_KEY");
+        command
+    }
+
+    pub fn pipe(&self, arguments: &[&str], input: &str) -> Outcome {
+        Outcome::of(self.command(CELLS).args(arguments), input)
+    }
+
+    pub fn cells(&self, arguments: &[&str]) -> Outcome {
+        self.pipe(arguments, "")
+    }
+
+    /// The standard output of a command that must succeed.
+    #[track_caller]
+    pub fn ok(&self, arguments: &[&str]) -> String {
+        self.cells(arguments).with_status(0).stdout
+    }
+
+    /// The reply of a tool that must succeed.
+    #[track_caller]
+    pub fn call(&self, tool: &str, arguments: Value) -> Value {
+        self.pipe(&["call", tool, "-"], &arguments.to_string()).with_status(0).json()
+    }
+
+    /// The error of a tool that must fail.
+    #[track_caller]
+    pub fn error(&self, tool: &str, arguments: Value) -> Value {
+        self.pipe(&["call", tool, "-"], &arguments.to_string()).with_status(2).json()["error"].take()
+    }
+
+    /// The rows that a goal gives in the cell `default`.
+    #[track_caller]
+    pub fn rows(&self, goal: &str) -> Value {
+        self.call("logic.query", serde_json::json!({"prolog": goal}))["results"].take()
+    }
+}
+
+/// Whether a test that needs `what` can go on. Under `CELLS_TEST_REQUIRE_ALL` it must.
+#[track_caller]
+pub fn available(what: &str, probe: &mut Command) -> bool {
+    let found = probe.output().is_ok_and(|output| output.status.success());
+    if !found {
+        assert!(std::env::var_os("CELLS_TEST_REQUIRE_ALL").is_none(), "{what} is required and missing");
+        // Written directly, since the harness hides what a passing test prints.
+        let test = std::thread::current();
+        writeln!(std::io::stderr(), "skipped {}: {what} is missing", test.name().unwrap_or_default())
+            .unwrap();
+    }
+    found
+}
+
+/// A Python that can import `module`: the repository's `.venv`, or else the system's.
+#[track_caller]
+pub fn python_with(module: &str) -> Option<PathBuf> {
+    let python =
+        Some(repository(".venv/bin/python")).filter(|path| path.exists()).unwrap_or("python3".into());
+    let what = format!("the Python package {module} (see requirements-dev.txt)");
+    let probe = format!("import importlib.util, sys; sys.exit(not importlib.util.find_spec('{module}'))");
+    available(&what, Command::new(&python).args(["-c", &probe])).then_some(python)
+}
+
+#[track_caller]
+pub fn has_swipl() -> bool {
+    available("SWI-Prolog", Command::new("swipl").arg("--version"))
+}
+
+#[track_caller]
+pub fn assert_contains(text: impl std::fmt::Display, parts: &[&str]) {
+    let text = text.to_string();
+    for part in parts {
+        assert!(text.contains(part), "`{part}` is not in:\n{text}");
+    }
+}
