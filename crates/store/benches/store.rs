@@ -72,7 +72,7 @@ fn cell(options: &Options, size: usize) -> Outcome {
     })
 }
 
-/// Changes that touch every clause of a large cell, and a cell of many predicates.
+/// Changes that touch every clause of a large cell.
 fn bulk(options: &Options) -> Outcome {
     let (store, scope, source) =
         (Store::open(options.clone())?, Scope::new("bench", "local", "bulk"), Source::new("file", "bench"));
@@ -88,7 +88,12 @@ fn bulk(options: &Options) -> Outcome {
     time("  reload them, one changed", 1, |_| {
         Ok(store.write(&scope, |it| it.replace(&source, facts.iter().map(Term::as_ref)))?)
     })?;
-    time("  withdraw them", 1, |_| Ok(store.write(&scope, |it| it.withdraw("file"))?))?;
+    time("  withdraw them", 1, |_| Ok(store.write(&scope, |it| it.withdraw("file"))?))
+}
+
+fn rules(options: &Options) -> Outcome {
+    let (store, scope) = (Store::open(options.clone())?, Scope::new("bench", "local", "rules"));
+    let source = Source::new("file", "bench");
     let rule = |n| cells_syntax::parse(&format!("rule{n}(X) :- rule{}(X), X > 0", n + 1));
     let rules = (0..5000).map(rule).collect::<Result<Vec<_>, _>>()?;
     time("5000 predicates of one rule: load them", 1, |_| {
@@ -128,7 +133,8 @@ fn main() -> Outcome {
     time("the disk: append and sync", 200, |_| {
         Ok(file.write_all(&[0; 4096]).and_then(|()| file.sync_all())?)
     })?;
+    rules(&options)?;
     [1_000, 1_000_000].into_iter().try_for_each(|size| cell(&options, size))?;
-    bulk(&options)?;
-    [1, 32].into_iter().try_for_each(|callers| requests(&options, callers))
+    [1, 32].into_iter().try_for_each(|callers| requests(&options, callers))?;
+    bulk(&options)
 }

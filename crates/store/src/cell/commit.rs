@@ -71,6 +71,9 @@ pub struct Catalogue {
     pub header: Header,
     pub settings: Arc<[u8]>,
     pub predicates: BTreeMap<Indicator, Predicate>,
+    /// By number, the clauses of predicates that are too small for pages and indexes of their own. A cell of
+    /// many rules is nearly all these, and is then read and written in one piece.
+    pub small: BTreeMap<u32, Arc<Rows>>,
 }
 
 /// One revision: enough to redo it, and to undo it.

@@ -21,10 +21,6 @@ impl Patches {
         self.0.range(range).map(|(position, clause)| (*position, clause.as_deref().map(Clause::as_row)))
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = Row<'_>> {
-        self.within(..).filter_map(|(_, row)| row)
-    }
-
     /// Patches a page that stands for the positions from `low` to `high`. An untouched one is not copied.
     pub fn apply(&self, page: Rows, low: Position, high: Position) -> Rows {
         match self.within(low..=high).next() {

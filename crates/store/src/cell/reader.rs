@@ -28,7 +28,7 @@ pub struct Reader {
     pages: Pager,
     clauses: Cache<Rows>,
     entries: Cache<Vec<u128>>,
-    /// For each predicate, the content entries of its patches.
+    /// For each predicate, the content entries that its index lacks.
     patched: HashMap<u32, BTreeSet<u128>>,
 }
 
@@ -118,8 +118,12 @@ impl Reader {
         let (mut low, last) = (predicate.first.max(*positions.start()), predicate.last.min(*positions.end()));
         while low <= last {
             let decode = |bytes| Rows::decode(bytes).map(|rows| (rows.first_position().map(key_of), rows));
-            let (high, page) =
-                self.pages.cached(&mut self.clauses, Tree::clauses(predicate), key_of(low), decode)?;
+            let (high, page) = match state.small(indicator) {
+                Some(rows) => (u128::MAX, rows.clone()),
+                None => {
+                    self.pages.cached(&mut self.clauses, Tree::clauses(predicate), key_of(low), decode)?
+                }
+            };
             let high = position_of(high).min(last);
             let rows = page.iter_from(low).take_while(|row| row.position <= high);
             let rows = patched(rows, state.patches(indicator).within(low..=high));
@@ -163,13 +167,15 @@ impl Reader {
     ) -> Result<Vec<Position>> {
         self.settled(|reader, state| {
             let Some(predicate) = state.entry(indicator) else { return Ok(Vec::new()) };
-            let index = || state.patches(indicator).rows().map(|row| state.cell.content_entry(row)).collect();
+            let index = || state.unindexed(indicator).map(|row| state.cell.content_entry(row)).collect();
             let patched = reader.patched.entry(predicate.number).or_insert_with(index);
             let mut found: Vec<_> = patched.range(range.clone()).copied().map(position_of).collect();
-            reader.visit_index(Tree::contents(predicate), range.clone(), |entry| {
-                found.push(position_of(entry));
-                true
-            })?;
+            if state.small(indicator).is_none() {
+                reader.visit_index(Tree::contents(predicate), range.clone(), |entry| {
+                    found.push(position_of(entry));
+                    true
+                })?;
+            }
             Ok(found)
         })
     }
@@ -191,13 +197,15 @@ impl Reader {
         let buckets = self.settled(|reader, state| {
             let mut buckets = BTreeSet::new();
             for (number, indicator) in &names {
-                let rows = state.patches(indicator).rows().filter(|row| mark.is_on(*row));
+                let rows = state.unindexed(indicator).filter(|row| mark.is_on(*row));
                 buckets.extend(rows.map(|row| Bucket::of(*number, row.position)));
             }
-            reader.visit_index(Tree::MARKS, low..=high, |entry| {
-                buckets.insert(Bucket(entry as u64));
-                true
-            })?;
+            if only.is_none_or(|indicator| state.small(indicator).is_none()) {
+                reader.visit_index(Tree::MARKS, low..=high, |entry| {
+                    buckets.insert(Bucket(entry as u64));
+                    true
+                })?;
+            }
             Ok(buckets)
         })?;
         let mut found = Vec::new();
@@ -215,7 +223,7 @@ impl Reader {
             let names: HashMap<_, _> =
                 state.entries().into_iter().map(|(name, entry)| (entry.number, name)).collect();
             let patches =
-                names.iter().flat_map(|(number, name)| state.patches(name).rows().map(|row| (*number, row)));
+                names.iter().flat_map(|(number, name)| state.unindexed(name).map(|row| (*number, row)));
             let patches = patches.filter(|(number, row)| stays(*number, row.position));
             let mut first = patches.filter_map(|(_, row)| row.held.expiry()).min();
             let (mut low, mut seen) = (0, BTreeSet::new());
@@ -273,8 +281,11 @@ impl Scan {
         let low = self.next;
         if self.ahead.is_empty() {
             let (tree, limit) = (Tree::clauses(&predicate), self.appetite);
-            self.ahead =
-                self.reader.settled(|reader, _| reader.pages.fetch(tree, key_of(low), limit))?.into();
+            let fetch = |reader: &mut Reader, state: &State| match state.small(&self.indicator) {
+                Some(rows) => Ok(vec![Page { high: u128::MAX, bytes: rows.encode()? }]),
+                None => reader.pages.fetch(tree, key_of(low), limit),
+            };
+            self.ahead = self.reader.settled(fetch)?.into();
             self.appetite = READ_AHEAD.min(limit * 2);
         }
         let Page { high, bytes } = self.ahead.pop_front().expect("a fetch gives at least one page");

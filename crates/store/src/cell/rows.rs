@@ -197,7 +197,10 @@ impl Rows {
     pub(crate) fn encode(&self) -> Result<Vec<u8>> {
         let mut out = Vec::with_capacity(self.size() + 128);
         out.extend_from_slice(&self.bytes);
-        let mut out = postcard::to_extend(self.runs(), out)?;
+        match self.packed.as_slice() {
+            [] => out = postcard::to_extend(self.runs(), out)?,
+            packed => out.extend_from_slice(packed),
+        }
         out.extend([self.bytes.len(), self.count].iter().flat_map(|n| (*n as u64).to_le_bytes()));
         Ok(out)
     }

@@ -1,7 +1,7 @@
 //! A cell at one revision, relative to the pages at one base; and finding the newest.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use cells_syntax::Indicator;
 use foldhash::HashMap;
@@ -9,7 +9,8 @@ use foldhash::HashMap;
 use super::commit::{Catalogue, Header};
 use super::delta::{Delta, Patches};
 use super::documents::Kind;
-use super::{Cell, Commit, Predicate, Scope};
+use super::rows::patched;
+use super::{Cell, Commit, Predicate, Row, Rows, Scope};
 use crate::seal::{Key, random_id};
 use crate::sql::{Connection, params};
 use crate::{Error, Result, Revision, Shared, lock};
@@ -22,7 +23,7 @@ pub struct State {
     pub cell: Arc<Cell>,
     pub revision: Revision,
     pub base: Revision,
-    catalogue: Arc<Catalogue>,
+    pub(super) catalogue: Arc<Catalogue>,
     pub delta: Delta,
     /// The size of the commits since the base.
     pub tail_size: usize,
@@ -64,6 +65,21 @@ impl State {
     pub fn patches(&self, indicator: &Indicator) -> &Patches {
         static NONE: Patches = Patches(BTreeMap::new());
         self.delta.overlays.get(indicator).map_or(&NONE, |overlay| &overlay.patches)
+    }
+
+    /// A predicate's clauses at the base, unless they are in pages.
+    pub fn small(&self, indicator: &Indicator) -> Option<&Arc<Rows>> {
+        static NONE: LazyLock<Arc<Rows>> = LazyLock::new(Arc::default);
+        let Catalogue { predicates, small, .. } = &*self.catalogue;
+        predicates.get(indicator).map_or(Some(&NONE), |predicate| small.get(&predicate.number))
+    }
+
+    /// A predicate's clauses that no index leads to.
+    pub fn unindexed(&self, indicator: &Indicator) -> impl Iterator<Item = Row<'_>> + use<'_> {
+        patched(
+            self.small(indicator).into_iter().flat_map(|rows| rows.iter()),
+            self.patches(indicator).within(..),
+        )
     }
 
     pub fn redo(&mut self, commit: &Commit) {

@@ -14,6 +14,7 @@ on_both! {
     a_scan_reads_one_revision_while_the_pages_change,
     an_erased_clause_is_gone_from_history_snapshots_and_records,
     a_fork_holds_what_its_origin_does,
+    a_total_holds_for_readers_while_others_transfer_and_fold,
 }
 
 /// Replaces the value of a key.
@@ -64,7 +65,7 @@ fn overwriting_a_fact_keeps_a_cell_small(place: &Place) -> Outcome {
     set(&store, 0, 0)?.snapshot("start")?;
     (1..=400).try_for_each(|value| set(&store, 0, value).map(drop))?;
     store.sweep()?;
-    let size = |table| place.count(&format!("SELECT SUM(LENGTH(sealed)) FROM {table}"));
+    let size = |table| place.count(&format!("SELECT COALESCE(SUM(LENGTH(sealed)), 0) FROM {table}"));
     assert!(size("documents")? + size("pages")? < 6_500);
     let head = store.view(&scope("main"))?;
     assert_eq!([listing(&head.at(1)?)?, listing(&head.at(395)?)?], [["p(0,0)"], ["p(0,394)"]]);
@@ -122,5 +123,38 @@ fn a_fork_holds_what_its_origin_does(place: &Place) -> Outcome {
     let (_, fork) = store.write(&scope("fork"), |draft| draft.restore(&origin))?;
     assert!(listing(&fork)? == listing(&origin)?);
     assert_eq!((fork.rules()?, store.check()?.faults), (origin.rules()?, vec![]));
+    Ok(())
+}
+
+fn a_total_holds_for_readers_while_others_transfer_and_fold(place: &Place) -> Outcome {
+    const ACCOUNTS: i64 = 20_000;
+    let balance = |fact: TermRef<'_>| fact.args().nth(1).and_then(TermRef::as_int).unwrap_or(i64::MAX);
+    let transfers = |seed| {
+        let (store, mut rng) = (place.open()?, fastrand::Rng::with_seed(seed));
+        let transfer = |draft: &mut cells_store::Draft, key, amount| {
+            let old = draft.with_first_argument(&p(2), cells_syntax::Term::int(key).as_ref())?.swap_remove(0);
+            draft.remove(&p(2), old.position)?;
+            draft.append(pair(key, balance(old.term.as_ref()) + amount).as_ref(), &source("bank")).map(drop)
+        };
+        (0..150).try_for_each(|_| {
+            let (from, to) = (rng.i64(0..ACCOUNTS), rng.i64(0..ACCOUNTS));
+            change(&store, |draft| transfer(draft, from, -5).and_then(|()| transfer(draft, to, 5))).map(drop)
+        })
+    };
+    let store = place.open()?;
+    load_pairs(&store, ACCOUNTS)?;
+    std::thread::scope(|threads| {
+        let writers = [1, 2].map(|seed| threads.spawn(move || transfers(seed)));
+        while writers.iter().any(|writer| !writer.is_finished()) {
+            let mut total = (0, 0);
+            for page in store.view(&scope("main"))?.pages(&p(2)) {
+                total = page?.iter().fold(total, |(count, sum), row| (count + 1, sum + balance(row.term)));
+                std::thread::sleep(Duration::from_millis(2));
+            }
+            assert_eq!(total, (ACCOUNTS, 0));
+        }
+        writers.into_iter().try_for_each(|writer| writer.join().expect("no writer panics"))
+    })?;
+    assert_eq!((store.view(&scope("main"))?.revision(), store.check()?.faults), (301, vec![]));
     Ok(())
 }

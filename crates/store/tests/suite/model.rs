@@ -25,9 +25,9 @@ fn read(pages: impl Iterator<Item = Result<Rows, Error>>) -> Outcome<(Vec<i64>, 
     Ok((positions, model))
 }
 
-/// Some are long, so that a few dozen fill a page.
-fn clause(rng: &mut Rng) -> Term {
-    let key = rng.i64(0..150);
+/// In a large cell some are long, so that a few dozen fill a page.
+fn clause(rng: &mut Rng, is_large: bool) -> Term {
+    let key = if is_large { rng.i64(0..150) } else { rng.i64(0..12) * 3 };
     let fact = Term::compound("p", [Term::int(key / 3), Term::atom(&"x".repeat(key as usize % 3 * 1500))]);
     if key % 10 == 0 { Term::compound(":-", [fact, Term::atom("q")]) } else { fact }
 }
@@ -36,8 +36,14 @@ fn held(model: &Model, name: &str) -> Vec<Term> {
     model.iter().filter(|(_, sources)| sources.contains(name)).map(|(term, _)| term.clone()).collect()
 }
 
-fn step(rng: &mut Rng, draft: &mut Draft, model: &mut Model, past: &[(View, Model)]) -> Outcome {
-    let (name, term) = (SOURCES[rng.usize(..3)], clause(rng));
+fn step(
+    rng: &mut Rng,
+    draft: &mut Draft,
+    model: &mut Model,
+    past: &[(View, Model)],
+    is_large: bool,
+) -> Outcome {
+    let (name, term) = (SOURCES[rng.usize(..3)], clause(rng, is_large));
     // Some expire, though not within the test.
     let holder = Source { expires: rng.bool().then(|| i64::MAX - rng.i64(1..20)), ..source(name) };
     let alone = BTreeSet::from([name.to_owned()]);
@@ -69,8 +75,8 @@ fn step(rng: &mut Rng, draft: &mut Draft, model: &mut Model, past: &[(View, Mode
         82..92 => {
             let mut file = held(model, "file");
             file.retain(|_| rng.u32(..8) > 0);
-            for _ in 0..if rng.u32(..25) == 0 { 400 } else { 3 } {
-                file.insert(rng.usize(..=file.len()), clause(rng));
+            for _ in 0..if is_large && rng.u32(..25) == 0 { 400 } else { 3 } {
+                file.insert(rng.usize(..=file.len()), clause(rng, is_large));
             }
             let (a, b) = (rng.usize(..file.len()), rng.usize(..file.len()));
             file.swap(a, b);
@@ -128,16 +134,17 @@ fn follow(copy: &mut BTreeMap<i64, Term>, view: &View, since: u64) -> Outcome {
 }
 
 fn random_changes_agree_with_a_plain_list(place: &Place) -> Outcome {
-    let seeds = std::env::var("CELLS_TEST_SEEDS").map_or(Ok(1), |count| count.parse())?;
+    let seeds = std::env::var("CELLS_TEST_SEEDS").map_or(Ok(2), |count| count.parse())?;
     for seed in 0..seeds {
         let (mut rng, stores, cell) =
             (Rng::with_seed(seed), [place.open()?, place.open()?], scope(&seed.to_string()));
         let (mut model, mut past, mut copy) = (Model::new(), Vec::new(), BTreeMap::new());
-        for round in 0..300 {
+        let is_large = seed % 2 == 0;
+        for round in 0..160 {
             let store = &stores[rng.usize(..2)];
             let mut draft = store.view(&cell)?.draft();
             let since = draft.view().revision();
-            (0..rng.u32(1..6)).try_for_each(|_| step(&mut rng, &mut draft, &mut model, &past))?;
+            (0..rng.u32(1..6)).try_for_each(|_| step(&mut rng, &mut draft, &mut model, &past, is_large))?;
             assert!(read(draft.pages(&p(2)))?.1 == model, "seed {seed}, round {round}");
             let view = store.commit(draft)?;
             check(&view, &model)?;
@@ -147,7 +154,7 @@ fn random_changes_agree_with_a_plain_list(place: &Place) -> Outcome {
                 view.snapshot(&round.to_string())?;
                 past.push((view, model.clone()));
             }
-            if round % 120 == 119 {
+            if rng.u32(..if is_large { 90 } else { 3 }) == 0 {
                 place.open_with(|options| options.history = NO_TIME)?.sweep()?;
             }
         }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::io::{BufRead, BufReader};
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
@@ -147,5 +149,24 @@ fn a_writer_that_runs_out_of_disk_says_so_and_loses_nothing() -> Outcome {
     let acknowledged = String::from_utf8(output.stdout)?.matches("acknowledged").count();
     let view = assert_all(&place.open()?, "a", &["more"])?;
     assert!(acknowledged > 0 && listing(&view)?.len() == acknowledged + 1);
+    Ok(())
+}
+
+#[test]
+fn a_home_that_cannot_be_written_is_named() -> Outcome {
+    let home = tempfile::tempdir()?;
+    let program = home.path().join("suite");
+    assert!(Command::new("cp").arg(std::env::current_exe()?).arg(&program).status()?.success());
+    std::fs::set_permissions(&home, PermissionsExt::from_mode(0o555))?;
+    // Permissions do not bind root.
+    let user = Some(program.metadata()?.uid()).filter(|user| *user != 0).unwrap_or(65534);
+    let output = Command::new(&program)
+        .args(["--exact", "processes::writer", "--ignored", "--nocapture"])
+        .envs([("WRITER", "0"), ("CELLS_DATABASE_URL", ""), ("CELLS_MASTER_KEY", "")])
+        .env("WRITER_HOME", home.path())
+        .uid(user)
+        .output()?;
+    std::fs::set_permissions(&home, PermissionsExt::from_mode(0o700))?;
+    assert!(String::from_utf8(output.stderr)?.contains(&format!("ReadOnly({:?})", home.path())));
     Ok(())
 }
