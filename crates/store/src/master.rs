@@ -1,12 +1,13 @@
 //! The master key: made on first use, kept outside the database, and used only to wrap other keys.
 
+use std::fs::File;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use crate::seal::{Key, random_id};
 use crate::sql::{Connection, params};
-use crate::{Error, Options, Result, Store, lock, system};
+use crate::{Error, Options, Result, Store, lock, now, system};
 
 const FILE: &str = "master.key";
 /// Holds the new key during a rotation, so that a crash at any moment leaves the right key on disk.
@@ -80,9 +81,17 @@ impl Master {
         read(&path)?.ok_or(Error::MissingKey(path))
     }
 
-    /// Ends a rotation whose transaction has committed.
+    /// Keeps other processes from rotating the key file, until the result is dropped.
+    fn exclude_others(&self) -> Result<File> {
+        let file = system::open_private(&self.home.join("master.lock"));
+        file.and_then(|file| file.lock().map(|()| file)).map_err(Error::writing(&self.home))
+    }
+
+    /// Ends a rotation whose transaction has committed. The old key is kept, since earlier backups need it.
     fn promote(&self) -> Result<()> {
-        std::fs::rename(self.home.join(NEXT_FILE), self.home.join(FILE))
+        std::fs::rename(self.home.join(FILE), self.home.join(format!("{FILE}.until-{}", now())))
+            .or_else(|error| if error.kind() == ErrorKind::NotFound { Ok(()) } else { Err(error) })
+            .and_then(|()| std::fs::rename(self.home.join(NEXT_FILE), self.home.join(FILE)))
             .and_then(|()| system::sync_directory(&self.home))
             .map_err(Error::writing(&self.home))
     }
@@ -94,6 +103,7 @@ impl Store {
     /// A key file is replaced by a random one. A key that was given in the options needs its successor, `next`.
     pub fn rotate_master_key(&self, next: Option<&str>) -> Result<()> {
         let master = &self.shared.master;
+        let _alone = (!master.given).then(|| master.exclude_others()).transpose()?;
         let next = match (master.given, next) {
             (true, Some(text)) => parse(text, "the new master key")?,
             (false, None) => master.read_or_create(NEXT_FILE)?,

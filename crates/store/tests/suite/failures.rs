@@ -41,8 +41,16 @@ fn a_rotated_key_opens_everything_and_the_old_one_nothing(place: &Place) -> Outc
     running.write(&scope("later"), |draft| draft.append(term("p(2)").as_ref(), &source("a")))?;
     let health = place.open()?.check()?;
     assert_eq!((health.clauses, health.faults), (2, vec![]));
+    assert!(is_on_disk_as_key(place, &old)?, "earlier backups need the old key");
     assert!(matches!(place.open_with(|options| options.master_key = Some(old)), Err(Error::WrongKey(_))));
     Ok(())
+}
+
+fn is_on_disk_as_key(place: &Place, key: &str) -> Outcome<bool> {
+    let files = std::fs::read_dir(&place.options.home)?.flatten();
+    let mut retired =
+        files.filter(|file| file.file_name().to_string_lossy().starts_with("master.key.until-"));
+    Ok(retired.any(|file| std::fs::read_to_string(file.path()).is_ok_and(|text| text == key)))
 }
 
 fn a_key_from_the_environment_leaves_no_file(place: &Place) -> Outcome {
