@@ -1,5 +1,7 @@
 //! The one error of this crate: a stable code, a message, and where known a place and what to do next.
 
+use cells_syntax::{SyntaxError, TermRef, error_message};
+use cells_worker::Fault;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -35,6 +37,9 @@ pub enum Code {
     InvalidSettings,
     /// A file or a stream could not be read or written.
     Io,
+    /// One of the store's own codes, such as `disk_full` or `wrong_key`.
+    #[serde(untagged)]
+    Store(&'static str),
 }
 
 /// A place in Prolog text. Lines and columns count from 1.
@@ -47,6 +52,12 @@ pub struct Place {
     pub column: u32,
     /// The text of that line.
     pub excerpt: String,
+}
+
+impl Place {
+    pub(crate) fn of(error: SyntaxError, file: Option<String>) -> Self {
+        Self { file, line: error.line, column: error.column, excerpt: error.excerpt }
+    }
 }
 
 /// Serialises as the object under a failed reply's `error`.
@@ -90,6 +101,49 @@ impl Error {
         self.0.details.insert(name.into(), detail.into());
         self
     }
+
+    pub fn syntax(mut error: SyntaxError, file: Option<String>) -> Self {
+        let readable = matches!(&*error.code, "invalid_clause" | "invalid_directive");
+        let code = if readable { Code::InvalidClause } else { Code::SyntaxError };
+        Self::new(code, std::mem::take(&mut error.message)).at(Some(Place::of(error, file)))
+    }
+
+    pub(crate) fn invalid_clause(error: TermRef<'_>) -> Self {
+        Self::new(Code::InvalidClause, format!("invalid clause: {}", error_message(error)))
+    }
+
+    /// The first of these errors, listing them all if there are several.
+    pub(crate) fn all(errors: Vec<Self>) -> Option<Self> {
+        let mut first = errors.first()?.clone();
+        if errors.len() > 1 {
+            first.0.errors = errors;
+        }
+        Some(first)
+    }
+}
+
+impl From<cells_store::Error> for Error {
+    fn from(error: cells_store::Error) -> Self {
+        let code = match error.code() {
+            "conflict" => Code::Conflict,
+            "history_expired" => Code::HistoryExpired,
+            "not_found" => Code::NotFound,
+            "invalid_clause" => Code::InvalidClause,
+            "store_failed" => Code::StoreFailed,
+            other => Code::Store(other),
+        };
+        Self::new(code, error.to_string())
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Cancelled => Self::new(Code::Cancelled, fault.to_string()),
+            _ => Self::new(Code::WorkerFailed, fault.to_string())
+                .hint("nothing was changed, and the next request gets a new worker"),
+        }
+    }
 }
 
 impl std::ops::Deref for Error {
@@ -104,7 +158,7 @@ impl std::ops::Deref for Error {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Warning {
     /// `singleton`, `undefined_predicate`, `unbounded`, `ignored_directive` and the like.
-    pub code: &'static str,
+    pub code: String,
     pub message: String,
     #[serde(flatten)]
     pub place: Option<Place>,

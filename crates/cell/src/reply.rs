@@ -6,6 +6,7 @@ use cells_syntax::{Indicator, Properties, Syntax, Term};
 use serde::Serialize;
 
 use crate::Warning;
+use crate::query::Cursor;
 
 /// The outcome of a write, and the cell's revision after it.
 #[derive(Clone, Debug, Serialize)]
@@ -39,7 +40,12 @@ pub struct AdmittedRule {
     /// `datalog`, `well_founded`, `generator` or `unbounded`.
     pub termination: String,
     pub termination_basis: String,
+    /// The calls that are proved to end, such as `append(i,o,o)`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub termination_modes: Vec<String>,
     pub reaches: Vec<String>,
+    /// False where it reaches so much that only its own calls are listed.
+    pub reaches_complete: bool,
     pub effects: Vec<String>,
     pub warnings: Vec<String>,
     pub certificate: CertificateRef,
@@ -79,13 +85,15 @@ pub struct Answers {
     pub certificate: Option<CertificateRef>,
     /// The cell's operators, for writing the values.
     pub syntax: Arc<Syntax>,
+    pub(crate) cursor: Option<Cursor>,
 }
 
 impl Answers {
     /// The cursor that goes on after the first `shown` rows. There is none if nothing can follow them, or
-    /// if the query cannot be run again: it had effects, or ran inside a batch.
+    /// if the query cannot be run again: it had effects, or saw the writes of its batch.
     pub fn cursor_after(&self, shown: usize) -> Option<String> {
-        todo!("{shown}")
+        let cursor = self.cursor.as_ref().filter(|_| shown < self.rows.len() || !self.complete)?;
+        Some(cursor.after(shown.min(self.rows.len())))
     }
 }
 
@@ -123,6 +131,16 @@ pub struct Predicate {
     pub termination: Option<String>,
     /// Its first clauses, as text.
     pub samples: Vec<String>,
+}
+
+/// Where a stored clause came from.
+#[derive(Clone, Debug)]
+pub struct Provenance {
+    pub handle: String,
+    pub sources: Vec<String>,
+    /// For a rule: its author's name for each variable, in order of first occurrence.
+    pub names: Vec<Box<str>>,
+    pub certificate: Option<CertificateRef>,
 }
 
 /// One of a caller's cells.

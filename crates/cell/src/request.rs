@@ -61,7 +61,10 @@ pub enum Merge {
 #[derive(Clone, Copy, Debug)]
 pub enum Progress {
     /// Bytes read, of all the texts together.
-    Reading { done: u64, total: u64 },
+    Reading {
+        done: u64,
+        total: u64,
+    },
     Storing,
 }
 

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 #[derive(Clone, Debug)]
 pub struct Settings {
     pub limits: Limits,
@@ -14,16 +16,24 @@ pub struct Settings {
     pub awake: usize,
     /// A program whose `main` starts with [`crate::serve_if_worker`]. By default, the running one.
     pub worker_program: Option<PathBuf>,
+    /// What comes before a certificate's id in its `viewer_url`.
+    pub viewer_url: String,
 }
 
 impl Default for Settings {
     fn default() -> Self {
-        Self { limits: Limits::default(), idle: Duration::from_mins(5), awake: 1024, worker_program: None }
+        Self {
+            limits: Limits::default(),
+            idle: Duration::from_mins(5),
+            awake: 1024,
+            worker_program: None,
+            viewer_url: "http://127.0.0.1:7420/certificates/".into(),
+        }
     }
 }
 
 /// What one query may spend.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Limits {
     pub steps: u64,
     pub time: Duration,

@@ -1,1 +1,16 @@
 //! Worker processes that run a cell's Prolog, and their protocol.
+//!
+//! A worker holds no key and no store handle. It takes clauses and goals, and gives back answers, writes and
+//! questions for its host.
+
+mod job;
+mod process;
+mod protocol;
+mod serve;
+mod system;
+
+pub use cells_engine::{Limit, Limits, Position, Report, Request, Write};
+pub use process::{Fault, Patience, Worker};
+pub use protocol::{BLOCK, Clauses, Done, Edit, End, Job, Notice, Order};
+pub use serve::serve_if_worker;
+pub use system::CONFINEMENT;

@@ -1,0 +1,252 @@
+//! Minting certificates. What is signed names no clause, goal or predicate: only their salted digests.
+
+use std::collections::BTreeMap;
+
+use cells_analysis::Findings;
+use cells_store::{Batch, EntryId};
+use cells_syntax::{Syntax, Term, clause_parts};
+use cells_worker::{CONFINEMENT, End, Position, Write};
+use serde::Serialize;
+
+use super::keys::{Signer, random};
+use super::{ADMISSIONS, Kept, QUERIES, Replay, STATUSES, Status, Subject, digest, digest_answers};
+use crate::inspect::one_line;
+use crate::query::Proved;
+use crate::{Cell, CertificateRef, Result, stored};
+
+/// The most clauses, of those that a proof wrote, that its certificate lists.
+const MOST_WRITTEN: usize = 1000;
+
+/// Fewer certificates than this are not worth a second thread.
+const THREAD_SHARE: usize = 256;
+
+/// A rule to certify.
+pub struct Admission<'a> {
+    pub term: &'a Term,
+    pub names: &'a [Box<str>],
+    pub findings: &'a Findings,
+    /// None for a rule that was refused.
+    pub position: Option<Position>,
+    pub supersedes: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+struct Claims<'a, T> {
+    jti: &'a str,
+    iat: i64,
+    revision: u64,
+    #[serde(flatten)]
+    own: T,
+    engine: &'static str,
+    confinement: &'static [&'static str],
+    digests: BTreeMap<&'a str, String>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "admission")]
+struct AdmissionClaims<'a> {
+    validated: bool,
+    termination: &'static str,
+    effects: Vec<&'static str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    supersedes: Option<&'a str>,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename = "query")]
+struct QueryClaims<'a> {
+    /// In microseconds. The seed is text, since many JSON readers would round it.
+    time: i64,
+    seed: String,
+    skipped: u64,
+    answers: usize,
+    complete: bool,
+    what_if: bool,
+    rules: &'a [String],
+    rules_basis: &'static str,
+}
+
+/// What is signed of one certificate, and what is kept beside it.
+struct Unsigned<'a, T> {
+    id: &'a str,
+    revision: u64,
+    claims: T,
+    content: Vec<(String, String)>,
+    answers: Option<&'a [Term]>,
+    subject: Subject,
+}
+
+impl Cell<'_> {
+    /// Puts a certificate for each rule in `batch`, and gives their ids.
+    pub(crate) fn certify_rules(
+        &self,
+        rules: &[Admission<'_>],
+        syntax: &Syntax,
+        revision: u64,
+        batch: &mut Batch,
+    ) -> Result<Vec<String>> {
+        if rules.is_empty() {
+            return Ok(Vec::new());
+        }
+        let signer = self.cells.keys.current(&self.cells.store)?;
+        let mint = |rules: &[Admission<'_>]| -> Result<Vec<_>> {
+            rules.iter().map(|rule| self.mint_admission(rule, syntax, revision, &signer)).collect()
+        };
+        let minted = if rules.len() < 2 * THREAD_SHARE { mint(rules)? } else { in_parallel(rules, mint)? };
+        let (admissions, statuses) = (self.shelf(ADMISSIONS), self.shelf(STATUSES));
+        let keep = |(rule, (id, kept)): (&Admission<'_>, (String, Vec<u8>))| {
+            batch.put(&admissions, &id, kept, None);
+            if let Some(older) = rule.supersedes {
+                batch.put(&statuses, older, stored::encode(&(Status::Superseded, Some(&id))), None);
+            }
+            id
+        };
+        Ok(rules.iter().zip(minted).map(keep).collect())
+    }
+
+    fn mint_admission(
+        &self,
+        rule: &Admission<'_>,
+        syntax: &Syntax,
+        revision: u64,
+        signer: &Signer,
+    ) -> Result<(String, Vec<u8>)> {
+        let Admission { term, names, findings, position, supersedes } = *rule;
+        let predicate = clause_parts(term.as_ref()).0.indicator();
+        let id = format!("rule_{}", EntryId::new());
+        let unsigned = Unsigned {
+            id: &id,
+            revision,
+            claims: AdmissionClaims {
+                validated: findings.violations.is_empty(),
+                termination: findings.termination.class.name(),
+                effects: findings.effects.names(),
+                supersedes,
+            },
+            content: vec![
+                ("rule".into(), one_line(term, names, syntax)),
+                ("findings".into(), to_json(&Found::of(predicate.as_ref(), findings))),
+            ],
+            answers: None,
+            subject: Subject::Rule {
+                place: predicate.zip(position),
+                supersedes: supersedes.map(String::from),
+            },
+        };
+        let kept = self.seal(unsigned, signer)?;
+        Ok((id, kept))
+    }
+
+    pub(crate) fn certify_query(
+        &self,
+        proved: &Proved,
+        repeatable: bool,
+        batch: &mut Batch,
+    ) -> Result<CertificateRef> {
+        let Proved { plan, proof, done, syntax, .. } = proved;
+        let (entry, inputs) = (EntryId::new(), proof.inputs());
+        let id = format!("query_{entry}");
+        let rules: Vec<String> = proof.rules.iter().cloned().collect();
+        let mut content = vec![("goal".into(), plan.text(syntax))];
+        let added = done.report.writes.iter().filter_map(|write| match write {
+            Write::Append(clause) | Write::Prepend(clause) => Some(clause),
+            Write::Declare(_) | Write::Remove(..) => None,
+        });
+        let count = added.clone().count();
+        if count > 0 {
+            let clauses = added.take(MOST_WRITTEN).map(|clause| one_line(clause, &[], syntax)).collect();
+            content.push(("wrote".into(), to_json(&super::Wrote { clauses, count })));
+        }
+        if !inputs.consulted.is_empty() {
+            content.push((
+                "consulted".into(),
+                to_json(&inputs.consulted.iter().cloned().collect::<BTreeMap<_, _>>()),
+            ));
+        }
+        let unsigned = Unsigned {
+            id: &id,
+            revision: inputs.revision,
+            claims: QueryClaims {
+                time: inputs.time,
+                seed: inputs.seed.to_string(),
+                skipped: plan.skip,
+                answers: done.rows.len(),
+                complete: done.end == End::Exhausted,
+                what_if: !plan.setup.is_empty(),
+                rules: &rules,
+                rules_basis: "runtime",
+            },
+            content,
+            answers: Some(&done.rows),
+            subject: Subject::Query {
+                rules: rules.clone(),
+                replay: repeatable.then(|| Replay { plan: plan.clone(), inputs, limits: *proof.limits() }),
+            },
+        };
+        let signer = self.cells.keys.current(&self.cells.store)?;
+        batch.log(&self.shelf(QUERIES), entry, self.seal(unsigned, &signer)?);
+        Ok(self.cells.reference(&id))
+    }
+
+    fn seal(&self, unsigned: Unsigned<'_, impl Serialize>, signer: &Signer) -> Result<Vec<u8>> {
+        let Unsigned { id, revision, claims, mut content, answers, subject } = unsigned;
+        let salt = random()?;
+        content.push(("namespace".into(), self.scope.namespace.clone()));
+        let digests = content.iter().map(|(name, text)| (name.as_str(), digest(&salt, text)));
+        let digests = digests.chain(answers.map(|rows| ("answers", digest_answers(&salt, rows)))).collect();
+        let iat = cells_store::now() / 1_000_000;
+        let claims =
+            Claims { jti: id, iat, revision, own: claims, engine: "iso", confinement: CONFINEMENT, digests };
+        let jws = signer.sign(to_json(&claims).as_bytes());
+        Ok(stored::encode(&Kept { jws, salt, content, subject }))
+    }
+}
+
+/// A rule's findings, as its certificate states them.
+#[derive(Serialize)]
+struct Found<'a> {
+    defines: Option<String>,
+    reaches: Vec<String>,
+    reaches_complete: bool,
+    undefined: Vec<String>,
+    termination: &'a cells_analysis::Termination,
+    warnings: &'a [cells_analysis::Warning],
+    reasons: Vec<&'a str>,
+}
+
+impl<'a> Found<'a> {
+    fn of(predicate: Option<&cells_syntax::Indicator>, findings: &'a Findings) -> Self {
+        Self {
+            defines: predicate.map(ToString::to_string),
+            reaches: findings.reaches.iter().map(ToString::to_string).collect(),
+            reaches_complete: findings.reaches_complete,
+            undefined: findings.undefined.iter().map(ToString::to_string).collect(),
+            termination: &findings.termination,
+            warnings: &findings.warnings,
+            reasons: findings.violations.iter().map(|violation| violation.reason.as_str()).collect(),
+        }
+    }
+}
+
+fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("plain data is JSON without fail")
+}
+
+/// Signing is most of the cost of loading many rules, so it is shared among the cores.
+fn in_parallel<T: Sync, U: Send>(
+    items: &[T],
+    work: impl Fn(&[T]) -> Result<Vec<U>> + Sync,
+) -> Result<Vec<U>> {
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let parts = std::thread::scope(|scope| {
+        let threads: Vec<_> = items
+            .chunks(items.len().div_ceil(cores).max(THREAD_SHARE))
+            .map(|part| scope.spawn(|| work(part)))
+            .collect();
+        let join = |thread: std::thread::ScopedJoinHandle<'_, _>| {
+            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        };
+        threads.into_iter().map(join).collect::<Result<Vec<Vec<U>>>>()
+    });
+    Ok(parts?.into_iter().flatten().collect())
+}

@@ -1,0 +1,223 @@
+//! Certificates of admission and of queries: how they are kept, read and verified.
+
+mod keys;
+mod mint;
+mod replay;
+mod revoke;
+
+use base64::Engine;
+use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
+use cells_store::Shelf;
+use cells_syntax::{Indicator, Term};
+use cells_worker::Position;
+pub use keys::{Keys, PublicKeys, random};
+pub use mint::Admission;
+pub use replay::Replayed;
+pub use revoke::{Conclusion, Revoked};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
+
+use crate::query::{Inputs, Plan};
+use crate::{Caller, Cell, Cells, CertificateRef, Code, Error, Limits, Result, stored};
+
+const ADMISSIONS: &str = "admission_certificates";
+const QUERIES: &str = "query_certificates";
+/// For an admission certificate that is no longer current: its `Status`, and the id of its successor.
+const STATUSES: &str = "certificate_statuses";
+
+type Salt = [u8; 16];
+
+/// A certificate as it is stored, sealed under its cell's key.
+#[derive(Serialize, Deserialize)]
+struct Kept {
+    jws: String,
+    salt: Salt,
+    /// The texts whose digests are signed, by name.
+    content: Vec<(String, String)>,
+    subject: Subject,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Subject {
+    /// A refused rule has no place.
+    Rule { place: Option<(Indicator, Position)>, supersedes: Option<String> },
+    /// A query that saw the uncommitted writes of its batch has no replay.
+    Query { rules: Vec<String>, replay: Option<Replay> },
+}
+
+#[derive(Serialize, Deserialize)]
+struct Replay {
+    plan: Plan,
+    inputs: Inputs,
+    limits: Limits,
+}
+
+/// The clauses that a proof added: the first of them, and how many there were.
+#[derive(Default, Serialize, Deserialize)]
+struct Wrote {
+    clauses: Vec<String>,
+    count: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Current,
+    /// The rule's findings have changed, and a newer certificate states them.
+    Superseded,
+    /// The rule was taken out of service. Of a query: one of the rules that it exercised was.
+    Revoked,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Certificate {
+    #[serde(flatten)]
+    pub reference: CertificateRef,
+    pub status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub superseded_by: Option<String>,
+    /// The payload of `jws`.
+    #[serde(flatten)]
+    pub claims: Value,
+    /// The texts behind the digests. A digest is the SHA-256 of `salt` and then the text, in base64url.
+    pub content: Map<String, Value>,
+    pub salt: String,
+    pub jws: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Verdict {
+    /// Whether it is authentic, and rests on nothing that was revoked.
+    pub valid: bool,
+    /// Whether one of this home's keys signed it, and the content kept for it matches its digests.
+    pub authentic: bool,
+    /// Absent for a JWS that is no longer kept.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status: Option<Status>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub reasons: Vec<String>,
+}
+
+impl Cells {
+    pub(crate) fn reference(&self, id: &str) -> CertificateRef {
+        CertificateRef { id: id.into(), viewer_url: format!("{}{id}", self.settings.viewer_url) }
+    }
+
+    /// One of the caller's certificates.
+    pub fn certificate(&self, caller: &Caller, id: &str) -> Result<Certificate> {
+        let kept = self.kept(caller, id)?;
+        let (status, superseded_by) = match &kept.subject {
+            Subject::Rule { .. } => self.status(caller, id)?,
+            Subject::Query { rules, .. } if self.revoked(caller, rules)?.is_empty() => {
+                (Status::Current, None)
+            }
+            Subject::Query { .. } => (Status::Revoked, None),
+        };
+        Ok(Certificate {
+            reference: self.reference(id),
+            status,
+            superseded_by,
+            claims: keys::part(&kept.jws, 1).unwrap_or_default(),
+            content: kept.content.into_iter().map(|(name, text)| (name, text.into())).collect(),
+            salt: BASE64.encode(kept.salt),
+            jws: kept.jws,
+        })
+    }
+
+    pub fn verify(&self, caller: &Caller, id: &str) -> Result<Verdict> {
+        let kept = self.kept(caller, id)?;
+        let claims = keys::part(&kept.jws, 1).unwrap_or_default();
+        let mut reasons = Vec::new();
+        if claims["jti"] != id || !self.is_authentic(&kept.jws)? {
+            reasons.push(UNSIGNED.into());
+        }
+        let altered =
+            kept.content.iter().filter(|(name, text)| claims["digests"][name] != digest(&kept.salt, text));
+        reasons.extend(altered.map(|(name, _)| format!("its {name} does not match the signed digest")));
+        let authentic = reasons.is_empty();
+        let rules = match kept.subject {
+            Subject::Rule { .. } => vec![id.into()],
+            Subject::Query { rules, .. } => rules,
+        };
+        let revoked = self.revoked(caller, &rules)?;
+        let status = if revoked.is_empty() { self.status(caller, id)?.0 } else { Status::Revoked };
+        reasons.extend(revoked.iter().map(|rule| format!("{rule} was revoked")));
+        Ok(Verdict { valid: reasons.is_empty(), authentic, status: Some(status), reasons })
+    }
+
+    /// Verifies a JWS that was kept elsewhere, even after the record of it has expired or been erased.
+    pub fn verify_jws(&self, caller: &Caller, jws: &str) -> Result<Verdict> {
+        if !self.is_authentic(jws)? {
+            return Ok(Verdict {
+                valid: false,
+                authentic: false,
+                status: None,
+                reasons: vec![UNSIGNED.into()],
+            });
+        }
+        let claims = keys::part(jws, 1).unwrap_or_default();
+        match self.verify(caller, claims["jti"].as_str().unwrap_or_default()) {
+            Err(error) if error.code == Code::NotFound => {
+                let rules: Vec<String> = Deserialize::deserialize(&claims["rules"]).unwrap_or_default();
+                let reasons: Vec<String> =
+                    self.revoked(caller, &rules)?.iter().map(|rule| format!("{rule} was revoked")).collect();
+                Ok(Verdict { valid: reasons.is_empty(), authentic: true, status: None, reasons })
+            }
+            verdict => verdict,
+        }
+    }
+
+    fn kept(&self, caller: &Caller, id: &str) -> Result<Kept> {
+        let bytes = match id.strip_prefix("query_").map(str::parse) {
+            Some(Ok(entry)) => self.store.entry(&shelf(caller, QUERIES), entry)?,
+            _ => self.store.get(&shelf(caller, ADMISSIONS), id)?.map(|record| record.value),
+        };
+        let missing = || {
+            Error::new(Code::NotFound, "no certificate has that id")
+                .hint("a query's certificate is kept for seven days, and none outlives its cell")
+        };
+        stored::decode(&bytes.ok_or_else(missing)?)
+    }
+
+    fn status(&self, caller: &Caller, id: &str) -> Result<(Status, Option<String>)> {
+        let record = self.store.get(&shelf(caller, STATUSES), id)?;
+        record.map_or(Ok((Status::Current, None)), |record| stored::decode(&record.value))
+    }
+
+    /// Those of these admission certificates that were revoked.
+    fn revoked<'a>(&self, caller: &Caller, ids: &'a [String]) -> Result<Vec<&'a String>> {
+        let revoked = |id: &'a String| {
+            self.status(caller, id).map(|(status, _)| (status == Status::Revoked).then_some(id))
+        };
+        ids.iter().filter_map(|id| revoked(id).transpose()).collect()
+    }
+}
+
+const UNSIGNED: &str = "no key of this home signed it";
+
+impl Kept {
+    fn text(&self, name: &str) -> &str {
+        self.content.iter().find(|(known, _)| known == name).map_or("", |(_, text)| text)
+    }
+}
+
+impl Cell<'_> {
+    fn shelf(&self, kind: &str) -> Shelf {
+        shelf(self.caller, kind)
+    }
+}
+
+fn shelf(caller: &Caller, kind: &str) -> Shelf {
+    Shelf::new(&caller.user, &caller.gateway, kind)
+}
+
+fn digest(salt: &Salt, text: &str) -> String {
+    BASE64.encode(Sha256::new().chain_update(salt).chain_update(text).finalize())
+}
+
+/// A term's bytes say where it ends, so rows need nothing between them.
+fn digest_answers(salt: &Salt, rows: &[Term]) -> String {
+    let hash = rows.iter().fold(Sha256::new().chain_update(salt), |hash, row| hash.chain_update(row.bytes()));
+    BASE64.encode(hash.finalize())
+}

@@ -1,0 +1,196 @@
+//! Asking a cell: catch up, prove at one revision, commit what the proof wrote, and certify.
+
+mod cursor;
+mod failure;
+mod plan;
+mod proof;
+
+use std::sync::Arc;
+
+use cells_store::{Batch, Draft, View};
+use cells_syntax::{Syntax, Term};
+use cells_worker::{Done, End};
+pub use cursor::Cursor;
+pub use failure::{how_to_define, near};
+use foldhash::HashSet;
+pub use plan::{Inputs, Plan, pattern_clause, read};
+pub use proof::{Certified, Proof, is_defined};
+
+use crate::certificates::random;
+use crate::workers::{Lease, Tried};
+use crate::write::Transaction;
+use crate::{Answers, Cell, Code, Diff, Error, Limits, Query, Result, admission, stored};
+
+/// A query that has been proved, and not yet committed or certified.
+pub struct Proved {
+    pub plan: Plan,
+    pub proof: Proof,
+    pub done: Done,
+    pub syntax: Arc<Syntax>,
+    diff: Option<Diff>,
+}
+
+impl Cell<'_> {
+    pub fn query(&self, query: &Query) -> Result<Answers> {
+        let (mut draft, proved) = match self.prove_in_company(query)? {
+            Some(proved) => proved,
+            None => {
+                // The worker starts while the store is read.
+                let mut lease = self.lease(true)?;
+                let cursor = query.cursor.as_deref().map(Cursor::read).transpose()?;
+                let mut draft = self.view_for(query, cursor.as_ref())?.draft();
+                let proved = self.prove(&mut lease, &mut draft, query, cursor)?;
+                (draft, proved)
+            }
+        };
+        if proved.done.report.writes.is_empty() {
+            let mut batch = Batch::default();
+            batch.about(Some(draft.view()).filter(|view| view.id().is_some()));
+            let answers = self.conclude(proved, draft.view(), true, &mut batch)?;
+            self.cells.store.apply(batch)?;
+            return Ok(answers);
+        }
+        let answers = Transaction::begin(self, &mut draft)?.conclude(proved)?;
+        let (answers, revision) = match self.cells.store.commit(draft) {
+            Ok(view) => (answers, view.revision()),
+            Err(cells_store::Error::Conflict) => {
+                let committed = self.transact(|transaction| transaction.query(query))?;
+                (committed.outcome, committed.revision)
+            }
+            Err(error) => return Err(error.into()),
+        };
+        Ok(Answers { revision, ..answers })
+    }
+
+    fn view_for(&self, query: &Query, cursor: Option<&Cursor>) -> Result<View> {
+        let view = self.view()?;
+        match (cursor, query.as_of) {
+            (Some(cursor), _) if cursor.inputs.revision > view.revision() => Err(cursor::invalid()),
+            (Some(cursor), _) => Ok(view.at(cursor.inputs.revision)?),
+            (None, Some(revision)) => Ok(view.at(revision)?),
+            (None, None) => Ok(view),
+        }
+    }
+
+    fn limits(&self, query: &Query) -> Limits {
+        query.limits.unwrap_or(self.cells.settings.limits)
+    }
+
+    /// The inputs of a new proof at `view`.
+    pub(crate) fn inputs(&self, view: &View) -> Result<Inputs> {
+        let (time, seed) = (self.slot.read_time(view), u64::from_le_bytes(random()?));
+        Ok(Inputs { revision: view.revision(), time, seed, consulted: Vec::new() })
+    }
+
+    /// If the cell's worker is busy, proves a plain query in a pipeline with the others that wait.
+    fn prove_in_company(&self, query: &Query) -> Result<Option<(Draft, Proved)>> {
+        let plain = query.cursor.is_none() && query.as_of.is_none() && !query.diff;
+        let Some(settings) = self.slot.settings_if_busy().filter(|_| plain) else { return Ok(None) };
+        let (syntax, limits) = (stored::syntax(&settings)?, self.limits(query));
+        let Ok(plan) = Plan::new(query, &syntax, &limits, 0) else { return Ok(None) };
+        let inputs = Inputs { seed: u64::from_le_bytes(random()?), ..Inputs::default() };
+        let tried = self.pipeline(&plan.job(&inputs, &limits))?;
+        let Some(Tried { view, time, done }) = tried.filter(|tried| tried.view.settings() == settings) else {
+            return Ok(None);
+        };
+        let mut draft = view.draft();
+        admission::screen_goal(&draft, plan.parts()[1])?;
+        let mut proof = Proof::new(Inputs { revision: view.revision(), time, ..inputs }, limits);
+        let done = settle_writes(query, proof.accept(self, &mut draft, &plan, done)?)?;
+        Ok(Some((draft, Proved { plan, proof, done, syntax: syntax.into(), diff: None })))
+    }
+
+    pub(crate) fn prove(
+        &self,
+        lease: &mut Lease<'_>,
+        draft: &mut Draft,
+        query: &Query,
+        cursor: Option<Cursor>,
+    ) -> Result<Proved> {
+        let (syntax, limits) = (stored::syntax(draft.settings())?, self.limits(query));
+        let plan = Plan::new(query, &syntax, &limits, cursor.as_ref().map_or(0, |cursor| cursor.skip))?;
+        admission::screen_goal(draft, plan.parts()[1])?;
+        let inputs = match cursor {
+            Some(cursor) => cursor.check(self, draft.view(), &plan).map(|()| cursor.inputs)?,
+            None => self.inputs(draft.view())?,
+        };
+        let mut proof = Proof::new(inputs, limits);
+        let done = settle_writes(query, proof.run(lease, draft, &plan)?)?;
+        let diff = query.diff.then(|| diff(lease, draft, &plan, &proof)).transpose()?;
+        Ok(Proved { plan, proof, done, syntax: syntax.into(), diff })
+    }
+
+    /// Puts the certificate in `batch`, and makes the reply. A proof is `repeatable` if it saw only `view`.
+    pub(crate) fn conclude(
+        &self,
+        proved: Proved,
+        view: &View,
+        repeatable: bool,
+        batch: &mut Batch,
+    ) -> Result<Answers> {
+        let certificate = self.certify_query(&proved, repeatable, batch)?;
+        let Proved { plan, proof, done: Done { rows, end, output, report }, syntax, diff } = proved;
+        let repeatable = repeatable && report.writes.is_empty() && end != End::Enough { effect_next: true };
+        let count = |removes| {
+            let clauses =
+                report.writes.iter().filter(|write| !matches!(write, cells_worker::Write::Declare(_)));
+            clauses.filter(|write| matches!(write, cells_worker::Write::Remove(..)) == removes).count() as u64
+        };
+        Ok(Answers {
+            variables: plan.variables(),
+            rows,
+            complete: end == End::Exhausted,
+            output,
+            revision: view.revision(),
+            asserted: count(false),
+            retracted: count(true),
+            steps: report.steps,
+            diff,
+            certificate: Some(certificate),
+            syntax,
+            cursor: repeatable.then(|| Cursor::new(self, view, &plan, proof.inputs())).transpose()?,
+            tabled: report.tabled,
+        })
+    }
+}
+
+/// Drops the writes of a what-if, and refuses those of a query that may only read.
+fn settle_writes(query: &Query, mut done: Done) -> Result<Done> {
+    if !query.given.is_empty() || !query.without.is_empty() {
+        done.report.writes.clear();
+    }
+    let reason = match query {
+        _ if done.report.writes.is_empty() => return Ok(done),
+        Query { read_only: true, .. } => "it is read-only",
+        Query { as_of: Some(_), .. } => "it reads an earlier revision",
+        Query { cursor: Some(_), .. } => "it goes on from a cursor",
+        _ => return Ok(done),
+    };
+    Err(Error::new(Code::Forbidden, format!("the query tried to change the cell, but {reason}")))
+}
+
+/// The answers that a plan's what-if gains and loses, over all its pages.
+fn diff(lease: &mut Lease<'_>, draft: &mut Draft, plan: &Plan, proof: &Proof) -> Result<Diff> {
+    let limits = *proof.limits();
+    let mut all = |setup: &[Term]| {
+        let mut plan = plan.clone();
+        (plan.setup, plan.skip, plan.take) = (setup.to_vec(), 0, limits.answers as u64);
+        let done = Proof::new(proof.inputs(), limits).run(lease, draft, &plan)?;
+        if done.end == End::Exhausted {
+            Ok(done.rows)
+        } else {
+            Err(failure::limit(failure::Spent::Answers, &limits))
+        }
+    };
+    let after = all(&plan.setup)?;
+    let before = match all(&[]) {
+        // What only `given` defines had no answers before.
+        Err(error) if error.code == Code::UnknownPredicate => Vec::new(),
+        before => before?,
+    };
+    let only = |these: &[Term], those: &[Term]| {
+        let mut seen: HashSet<&Term> = those.iter().collect();
+        these.iter().filter(|row| seen.insert(row)).cloned().collect()
+    };
+    Ok(Diff { gained: only(&after, &before), lost: only(&before, &after) })
+}

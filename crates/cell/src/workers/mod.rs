@@ -1,0 +1,101 @@
+//! Which cells are awake. A worker starts on first use, and sleeps when it is idle or too many are awake.
+
+mod replica;
+mod slot;
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError, Weak};
+use std::time::{Duration, Instant};
+
+use cells_store::Scope;
+use cells_worker::Worker;
+use foldhash::HashMap;
+pub use replica::{Replica, between};
+pub use slot::{Lease, Slot, Tried};
+
+use crate::{Result, Settings};
+
+/// No lock in this crate guards anything that a panic could leave half changed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub struct Pool {
+    slots: Mutex<HashMap<Scope, Arc<Slot>>>,
+    /// Each live worker holds a clone.
+    workers: Arc<()>,
+    /// The number of slots at which unused ones are next swept away.
+    sweep_at: AtomicUsize,
+    reaper: Once,
+    idle: Duration,
+    awake: usize,
+    program: Option<PathBuf>,
+}
+
+impl Pool {
+    pub fn new(settings: &Settings) -> Arc<Self> {
+        Arc::new(Self {
+            slots: Mutex::default(),
+            workers: Arc::default(),
+            sweep_at: AtomicUsize::new(4 * settings.awake),
+            reaper: Once::new(),
+            idle: settings.idle,
+            awake: settings.awake,
+            program: settings.worker_program.clone(),
+        })
+    }
+
+    pub fn slot(&self, scope: &Scope) -> Arc<Slot> {
+        let mut slots = lock(&self.slots);
+        if let Some(slot) = slots.get(scope) {
+            return slot.clone();
+        }
+        if slots.len() >= self.sweep_at.load(Ordering::Relaxed) {
+            slots.retain(|_, slot| is_in_use(slot));
+            self.sweep_at.store((4 * self.awake).max(2 * slots.len()), Ordering::Relaxed);
+        }
+        slots.entry(scope.clone()).or_default().clone()
+    }
+
+    pub fn is_awake(&self, scope: &Scope) -> bool {
+        lock(&self.slots).get(scope).is_some_and(|slot| slot.is_awake())
+    }
+
+    /// Starts a worker, after sending to sleep those idle longest if too many are awake.
+    fn start(self: &Arc<Self>) -> Result<Replica> {
+        while Arc::strong_count(&self.workers) > self.awake {
+            let idle = self.all().into_iter().filter_map(|slot| Some((slot.idle_since()?, slot)));
+            let Some((since, slot)) = idle.min_by_key(|(since, _)| *since) else { break };
+            slot.end_idle(since);
+        }
+        let worker = Worker::start(self.program.as_deref())?;
+        self.reaper.call_once(|| {
+            let (pool, pause) = (
+                Arc::downgrade(self),
+                (self.idle / 4).clamp(Duration::from_millis(10), Duration::from_secs(15)),
+            );
+            std::thread::spawn(move || reap(&pool, pause));
+        });
+        Ok(Replica::new(worker, self.workers.clone()))
+    }
+
+    fn all(&self) -> Vec<Arc<Slot>> {
+        lock(&self.slots).values().cloned().collect()
+    }
+}
+
+fn is_in_use(slot: &Arc<Slot>) -> bool {
+    Arc::strong_count(slot) > 1 || slot.is_awake()
+}
+
+fn reap(pool: &Weak<Pool>, pause: Duration) {
+    loop {
+        std::thread::sleep(pause);
+        let Some(pool) = pool.upgrade() else { return };
+        if let Some(before) = Instant::now().checked_sub(pool.idle) {
+            pool.all().iter().for_each(|slot| slot.end_idle(before));
+        }
+        lock(&pool.slots).retain(|_, slot| is_in_use(slot));
+    }
+}

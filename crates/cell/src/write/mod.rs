@@ -1,0 +1,226 @@
+//! Changing a cell. Every change is a transaction on a draft, passes admission, and commits whole or not at all.
+
+mod forget;
+mod reading;
+
+use cells_store::{Draft, Source};
+use cells_syntax::{Indicator, Properties, Syntax, prepare_clause};
+use cells_worker::{Fault, Position, Write};
+pub use reading::{Reading, Rule};
+
+use crate::query::Proved;
+use crate::{
+    Added, Answers, Assert, BATCH_LIMIT, Cell, Code, Committed, Error, Forget, Forgotten, Merge, Operation,
+    Outcome, Progress, Query, Result, Rights, Text, stored,
+};
+
+impl Cell<'_> {
+    pub fn assert(&self, assert: &Assert) -> Result<Committed<Added>> {
+        self.transact(|transaction| transaction.assert(assert))
+    }
+
+    /// Stores all the texts or none: rules, an import, or files.
+    pub fn load(&self, texts: &[Text], progress: &dyn Fn(Progress)) -> Result<Committed<Added>> {
+        self.require(Rights::Facts)?;
+        // Reading is most of the work. It is done before the transaction, and again only if the operators change.
+        let read = |syntax: Syntax| {
+            Ok::<_, Error>((Reading::of_texts(self, texts, syntax.clone(), progress)?, syntax))
+        };
+        let (mut reading, mut read_with) = read(stored::syntax(self.view()?.settings())?)?;
+        self.transact(|transaction| {
+            if transaction.syntax()? != read_with {
+                (reading, read_with) = read(transaction.syntax()?)?;
+            }
+            progress(Progress::Storing);
+            transaction.add(&reading)
+        })
+    }
+
+    pub fn forget(&self, forget: &Forget) -> Result<Committed<Forgotten>> {
+        if !forget.dry_run {
+            return self.transact(|transaction| transaction.forget(forget));
+        }
+        let view = self.view()?;
+        let outcome =
+            Transaction { cell: self, draft: &mut view.draft(), certified: Vec::new() }.forget(forget)?;
+        Ok(Committed { outcome, revision: view.revision() })
+    }
+
+    /// Removes every clause and declaration. The cell and its history stay.
+    pub fn clear(&self) -> Result<Committed<Forgotten>> {
+        self.require(Rights::Rules)?;
+        self.transact(|transaction| {
+            transaction.set_syntax(&Syntax::default())?;
+            Ok(Forgotten { retracted: transaction.draft.clear()?, sample: Vec::new() })
+        })
+    }
+
+    /// Commits all the operations or none. Each sees the writes of those before it.
+    pub fn batch(&self, operations: &[Operation]) -> Result<Committed<Vec<Outcome>>> {
+        if operations.len() > BATCH_LIMIT {
+            let message =
+                format!("a batch holds at most {BATCH_LIMIT} operations, and this has {}", operations.len());
+            return Err(Error::new(Code::InvalidArgument, message));
+        }
+        let mut committed = self.transact(|transaction| {
+            let outcomes = operations.iter().enumerate();
+            outcomes
+                .map(|(index, operation)| {
+                    transaction.perform(operation).map_err(|error| error.with("operation", index))
+                })
+                .collect::<Result<Vec<_>>>()
+        })?;
+        for outcome in &mut committed.outcome {
+            if let Outcome::Answers(answers) = outcome {
+                answers.revision = committed.revision;
+            }
+        }
+        Ok(committed)
+    }
+
+    /// Does `work` and commits it. After a conflict it is done again, in the end under the cell's lease.
+    pub(crate) fn transact<T>(
+        &self,
+        mut work: impl FnMut(&mut Transaction<'_>) -> Result<T>,
+    ) -> Result<Committed<T>> {
+        let (outcome, view) = self.cells.store.write(&self.scope, |draft| {
+            let outcome = work(&mut Transaction::begin(self, draft)?)?;
+            self.check_cancelled().map(|()| outcome)
+        })?;
+        Ok(Committed { outcome, revision: view.revision() })
+    }
+}
+
+pub struct Transaction<'a> {
+    pub cell: &'a Cell<'a>,
+    pub draft: &'a mut Draft,
+    /// The rules that have been given a certificate so far, whose findings a later step may change again.
+    pub certified: Vec<(Indicator, Position)>,
+}
+
+impl<'a> Transaction<'a> {
+    pub fn begin(cell: &'a Cell<'a>, draft: &'a mut Draft) -> Result<Self> {
+        cell.check_revision(draft.view())?;
+        Ok(Self { cell, draft, certified: Vec::new() })
+    }
+
+    pub fn syntax(&self) -> Result<Syntax> {
+        stored::syntax(self.draft.settings())
+    }
+
+    fn set_syntax(&mut self, syntax: &Syntax) -> Result<()> {
+        if *syntax != self.syntax()? {
+            self.cell.require(Rights::Rules)?;
+            self.draft.set_settings(stored::encode(syntax));
+        }
+        Ok(())
+    }
+
+    fn source(&self, name: Option<&str>) -> Source {
+        let author = &self.cell.caller.user;
+        Source::new(name.unwrap_or(author), author)
+    }
+
+    fn perform(&mut self, operation: &Operation) -> Result<Outcome> {
+        Ok(match operation {
+            Operation::Assert(assert) => Outcome::Added(self.assert(assert)?),
+            Operation::Constrain(text) => {
+                let reading =
+                    Reading::of_texts(self.cell, std::slice::from_ref(text), self.syntax()?, &|_| ())?;
+                Outcome::Added(self.add(&reading)?)
+            }
+            Operation::Forget(forget) => Outcome::Forgotten(self.forget(forget)?),
+            Operation::Query(query) => Outcome::Answers(self.query(query)?),
+        })
+    }
+
+    fn assert(&mut self, assert: &Assert) -> Result<Added> {
+        self.add(&Reading::of_assertion(assert, self.syntax()?)?)
+    }
+
+    fn add(&mut self, reading: &Reading) -> Result<Added> {
+        self.cell.require(Rights::Facts)?;
+        self.set_syntax(&reading.syntax)?;
+        let mut added = Added::default();
+        for (predicate, properties) in &reading.declarations {
+            self.draft.declare(predicate, properties);
+        }
+        for part in &reading.parts {
+            let source = self.source(part.source.as_deref());
+            match part.merge {
+                Merge::Replace => {
+                    let replaced = self.draft.replace(&source, part.clauses())?;
+                    added.asserted_count += replaced.added;
+                    added.already_known += replaced.kept;
+                    added.retracted += replaced.removed;
+                }
+                Merge::Append => {
+                    for clause in part.clauses() {
+                        self.draft.append(clause, &source)?;
+                        added.asserted_count += 1;
+                    }
+                }
+                Merge::Distinct => {
+                    for clause in part.clauses() {
+                        match self.draft.assert(clause, &source)?.new {
+                            true => added.asserted_count += 1,
+                            false => added.already_known += 1,
+                        }
+                        added.handles.push(self.draft.handle(clause));
+                    }
+                }
+            }
+        }
+        (added.rules, added.warnings) = self.admit(reading)?;
+        Ok(added)
+    }
+
+    pub fn query(&mut self, query: &Query) -> Result<Answers> {
+        if query.cursor.is_some() || query.as_of.is_some() {
+            return Err(Error::new(
+                Code::InvalidArgument,
+                "a query in a batch reads the batch's revision, and takes no cursor or as_of",
+            ));
+        }
+        let proved = self.cell.prove(&mut self.cell.lease(true)?, self.draft, query, None)?;
+        self.conclude(proved)
+    }
+
+    /// Takes in what a proof wrote, and certifies it.
+    pub fn conclude(&mut self, proved: Proved) -> Result<Answers> {
+        let repeatable = self.draft.is_empty();
+        self.apply(&proved.done.report.writes)?;
+        let view = self.draft.view().clone();
+        self.cell.conclude(proved, &view, repeatable, self.draft.batch())
+    }
+
+    /// A worker is not trusted: its writes are checked and admitted like anyone's.
+    fn apply(&mut self, writes: &[Write]) -> Result<()> {
+        if writes.is_empty() {
+            return Ok(());
+        }
+        self.cell.require(Rights::Facts)?;
+        let (source, mut reading) = (self.source(None), Reading::new(self.syntax()?));
+        for write in writes {
+            match write {
+                Write::Declare(predicate) => {
+                    reading.note_head(predicate.clone(), || None);
+                    self.draft.declare(predicate, &Properties { dynamic: true, ..Properties::default() });
+                }
+                Write::Remove(predicate, position) => {
+                    drop(self.draft.remove(predicate, *position)?.ok_or(Fault::Protocol)?)
+                }
+                Write::Prepend(clause) | Write::Append(clause) => {
+                    let clause = prepare_clause(clause.as_ref())
+                        .map_err(|error| Error::invalid_clause(error.as_ref()))?;
+                    reading.note_clause(clause.as_ref(), Vec::new, || None);
+                    match write {
+                        Write::Prepend(_) => self.draft.prepend(clause.as_ref(), &source)?,
+                        _ => self.draft.append(clause.as_ref(), &source)?,
+                    };
+                }
+            }
+        }
+        self.admit(&reading).map(drop)
+    }
+}

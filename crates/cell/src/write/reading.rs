@@ -1,0 +1,252 @@
+//! Reading what is to be stored. All of it is read, and every error listed, before any is stored.
+
+use cells_analysis::Facts;
+use cells_syntax::{
+    Entry, Indicator, Item, Program, Properties, Syntax, SyntaxError, Term, TermRef, clause_parts,
+    prepare_clause,
+};
+use foldhash::HashMap;
+
+use crate::{Assert, Cell, Error, Merge, Place, Progress, Prolog, Result, Text, Warning};
+
+/// The most errors, and the most warnings of reading, that are kept. The rest are counted.
+const MOST_LISTED: usize = 1000;
+
+/// Clauses between two reports of progress.
+const STRIDE: usize = 1 << 14;
+
+#[derive(Default)]
+pub struct Reading {
+    /// The syntax after the last directive.
+    pub syntax: Syntax,
+    pub parts: Vec<Part>,
+    pub declarations: Vec<(Indicator, Properties)>,
+    /// The predicates that are written to, in order of first mention.
+    pub heads: Vec<Head>,
+    pub rules: Vec<Rule>,
+    /// Directives that are not declarations. They are checked, and not run.
+    pub directives: Vec<(Term, Option<Place>)>,
+    pub warnings: Vec<Warning>,
+    head_numbers: HashMap<Indicator, usize>,
+    /// The head of the latest clause, which is nearly always that of the next.
+    latest: usize,
+    errors: Vec<Error>,
+    unlisted_errors: usize,
+}
+
+/// The clauses of one source.
+pub struct Part {
+    pub source: Option<String>,
+    pub merge: Merge,
+    /// Terms laid end to end.
+    clauses: Vec<u8>,
+}
+
+pub struct Head {
+    pub predicate: Indicator,
+    pub facts: Facts,
+    pub place: Option<Place>,
+}
+
+pub struct Rule {
+    /// With its variables numbered as the store numbers them, and `names` to match.
+    pub term: Term,
+    pub names: Vec<Box<str>>,
+    pub place: Option<Place>,
+}
+
+impl Part {
+    pub fn clauses(&self) -> impl Iterator<Item = TermRef<'_>> {
+        let mut rest = self.clauses.as_slice();
+        std::iter::from_fn(move || {
+            let clause;
+            (clause, rest) = (!rest.is_empty()).then(|| TermRef::split_first(rest))?;
+            Some(clause)
+        })
+    }
+}
+
+impl Reading {
+    pub fn new(syntax: Syntax) -> Self {
+        Self { syntax, ..Self::default() }
+    }
+
+    pub fn of_texts(
+        cell: &Cell<'_>,
+        texts: &[Text],
+        syntax: Syntax,
+        progress: &dyn Fn(Progress),
+    ) -> Result<Self> {
+        let mut reading = Self::new(syntax);
+        let (mut before, total) = (0, texts.iter().map(|text| text.text.len() as u64).sum());
+        for Text { text, file, source, merge } in texts {
+            let mut clauses = Vec::new();
+            // A file that stops short of its last dot may have been cut off.
+            let dot_optional = *merge == Merge::Distinct;
+            reading.read(text, file.as_deref(), dot_optional, &mut clauses, &|done| {
+                progress(Progress::Reading { done: before + done as u64, total });
+                cell.check_cancelled()
+            })?;
+            reading.parts.push(Part { source: source.clone(), merge: *merge, clauses });
+            before += text.len() as u64;
+        }
+        reading.finish()
+    }
+
+    pub fn of_assertion(assert: &Assert, syntax: Syntax) -> Result<Self> {
+        let (mut reading, mut clauses) = (Self::new(syntax), Vec::new());
+        for (index, clause) in assert.clauses.iter().enumerate() {
+            match clause {
+                Prolog::Text(text) => {
+                    reading.read(text, Some(&format!("facts[{index}]")), true, &mut clauses, &|_| Ok(()))?
+                }
+                Prolog::Term(term, names) => match prepare_clause(term.as_ref()) {
+                    Ok(clause) => {
+                        reading.note_clause(clause.as_ref(), || names.clone(), || None);
+                        clauses.extend_from_slice(clause.bytes());
+                    }
+                    Err(error) => reading.fail(Error::invalid_clause(error.as_ref()).with("index", index)),
+                },
+            }
+        }
+        reading.parts.push(Part { source: assert.source.clone(), merge: Merge::Distinct, clauses });
+        reading.finish()
+    }
+
+    fn read(
+        &mut self,
+        text: &str,
+        file: Option<&str>,
+        dot_optional: bool,
+        clauses: &mut Vec<u8>,
+        progress: &dyn Fn(usize) -> Result<()>,
+    ) -> Result<()> {
+        let dotted;
+        let text = if dot_optional && lacks_final_dot(text, &self.syntax) {
+            dotted = format!("{text}\n.");
+            &dotted
+        } else {
+            text
+        };
+        let (mut program, mut count) = (Program::new(text), 0);
+        while let Some(entry) = program.next(&mut self.syntax) {
+            match entry {
+                Err(error) => self.fail(Error::syntax(error, file.map(String::from))),
+                Ok(entry) => {
+                    count += 1;
+                    if count % STRIDE == 0 {
+                        progress(entry.span.start)?;
+                    }
+                    let span = entry.span;
+                    let place = || {
+                        Some(Place::of(
+                            SyntaxError::new(text, span, "", String::new()),
+                            file.map(String::from),
+                        ))
+                    };
+                    self.take(entry, &place, clauses);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, entry: Entry<'_>, place: &dyn Fn() -> Option<Place>, clauses: &mut Vec<u8>) {
+        match entry.item {
+            Item::Clause(clause) => {
+                clauses.extend_from_slice(clause.bytes());
+                self.note_clause(clause, || entry.variables.names(), place);
+                let singletons: Vec<&str> = entry.variables.singletons().collect();
+                if !singletons.is_empty() && self.warnings.len() < MOST_LISTED {
+                    self.warnings.push(singleton_warning(&singletons, place()));
+                }
+            }
+            Item::Declare(predicate, properties) => {
+                self.note_head(predicate.clone(), place);
+                self.declarations.push((predicate, properties));
+            }
+            Item::Syntax(_) => (),
+            Item::Initialization(goal) | Item::Goal(goal) => self.directives.push((goal.to_term(), place())),
+        }
+    }
+
+    /// Records what admission needs to know of a clause.
+    pub fn note_clause(
+        &mut self,
+        clause: TermRef<'_>,
+        names: impl FnOnce() -> Vec<Box<str>>,
+        place: impl Fn() -> Option<Place>,
+    ) {
+        let (head, body) = clause_parts(clause);
+        let Some((name, arity)) = head.functor() else { return };
+        let is_latest =
+            |latest: &Head| *latest.predicate.name == *name && latest.predicate.arity as usize == arity;
+        if !self.heads.get(self.latest).is_some_and(is_latest) {
+            self.note_head(Indicator::new(name, arity as u32), &place);
+        }
+        if body.is_none() {
+            let facts = &mut self.heads[self.latest].facts;
+            *facts = Facts::of(clause).max(*facts);
+            return;
+        }
+        let (names, mut seen) = (names(), foldhash::HashSet::default());
+        let in_order = clause.variables().filter(|&number| seen.insert(number));
+        let names = in_order
+            .map(|number| names.get(number as usize).cloned().unwrap_or_else(|| "_".into()))
+            .collect();
+        self.rules.push(Rule { term: clause.renumbered(), names, place: place() });
+    }
+
+    pub fn note_head(&mut self, predicate: Indicator, place: impl FnOnce() -> Option<Place>) {
+        self.latest = *self.head_numbers.entry(predicate).or_insert_with_key(|predicate| {
+            self.heads.push(Head { predicate: predicate.clone(), facts: Facts::None, place: place() });
+            self.heads.len() - 1
+        });
+    }
+
+    fn fail(&mut self, error: Error) {
+        match self.errors.len() {
+            MOST_LISTED => self.unlisted_errors += 1,
+            _ => self.errors.push(error),
+        }
+    }
+
+    fn finish(mut self) -> Result<Self> {
+        match Error::all(std::mem::take(&mut self.errors)) {
+            None => Ok(self),
+            Some(error) if self.unlisted_errors > 0 => {
+                Err(error.with("unlisted_errors", self.unlisted_errors))
+            }
+            Some(error) => Err(error),
+        }
+    }
+}
+
+fn lacks_final_dot(text: &str, syntax: &Syntax) -> bool {
+    let last_line = text.trim_end().rsplit('\n').next().unwrap_or_default();
+    if !text.contains(['%', '*']) {
+        return !last_line.ends_with('.') && !last_line.is_empty();
+    }
+    // The text may end in a comment, which only the reader can tell.
+    let (mut program, mut syntax, mut lacks) = (Program::new(text), syntax.clone(), false);
+    while let Some(entry) = program.next(&mut syntax) {
+        lacks = entry.is_err_and(|error| &*error.code == "end_of_file");
+    }
+    lacks
+}
+
+fn singleton_warning(names: &[&str], place: Option<Place>) -> Warning {
+    let first = names[0];
+    Warning {
+        code: "singleton".into(),
+        message: format!(
+            "singleton variable{}: {}",
+            if names.len() > 1 { "s" } else { "" },
+            names.join(", ")
+        ),
+        place,
+        hint: Some(format!(
+            "{first} matches anything: write _{first} if you mean that, or '{first}' for a name"
+        )),
+    }
+}
