@@ -1,0 +1,102 @@
+//! A hash index on some columns: for each hash, a chain through the rows in clause order.
+
+use hashbrown::HashTable;
+
+use super::key::{Key, Level, at_level, mix};
+use super::rows::{NO_ROW, Row};
+use crate::atoms::spread;
+use crate::machine::Cell;
+
+#[derive(Clone, Copy)]
+pub struct Chain {
+    hash: u32,
+    /// No earlier row is alive. The links of those stay, for calls that began before they died.
+    pub first: Row,
+    last: Row,
+}
+
+impl Chain {
+    const EMPTY: Self = Self { hash: 0, first: NO_ROW, last: NO_ROW };
+}
+
+pub struct Index {
+    pub columns: Vec<(usize, Level)>,
+    chains: HashTable<Chain>,
+    /// The rows that leave one of the columns open, and so belong to every chain.
+    wild: Chain,
+    pub next: Vec<Row>,
+}
+
+impl Index {
+    pub fn new(columns: Vec<(usize, Level)>, rows: usize) -> Self {
+        Self { columns, chains: HashTable::new(), wild: Chain::EMPTY, next: vec![NO_ROW; rows] }
+    }
+
+    pub fn distinct(&self) -> usize {
+        self.chains.len()
+    }
+
+    #[inline(always)]
+    fn hash(&self, mut key: impl FnMut(usize) -> Cell) -> Option<u32> {
+        let hash = self
+            .columns
+            .iter()
+            .try_fold(1, |hash, &(column, level)| Some(mix(hash, at_level(key(column), level)?)));
+        hash.map(|hash| hash as u32)
+    }
+
+    #[inline(always)]
+    fn chain_of(&mut self, keys: &[Cell]) -> (&mut Chain, &mut Vec<Row>) {
+        let chain = match self.hash(|column| keys[column]) {
+            Some(hash) => {
+                let entry =
+                    self.chains.entry(spread(hash), |chain| chain.hash == hash, |chain| spread(chain.hash));
+                entry.or_insert(Chain { hash, ..Chain::EMPTY }).into_mut()
+            }
+            None => &mut self.wild,
+        };
+        (chain, &mut self.next)
+    }
+
+    #[inline]
+    pub fn append(&mut self, row: Row, keys: &[Cell]) {
+        let (chain, next) = self.chain_of(keys);
+        if row as usize == next.len() {
+            next.push(NO_ROW);
+        }
+        if chain.last != NO_ROW {
+            next[chain.last as usize] = row;
+        }
+        (chain.first, chain.last) = (chain.first.min(row), row);
+    }
+
+    pub fn prepend(&mut self, row: Row, keys: &[Cell]) {
+        let (chain, next) = self.chain_of(keys);
+        next[row as usize] = chain.first;
+        if chain.first == NO_ROW {
+            chain.last = row;
+        }
+        chain.first = row;
+    }
+
+    /// Takes back the death of a row. Nothing may have been prepended since.
+    pub fn revive(&mut self, row: Row, keys: &[Cell]) {
+        let (chain, _) = self.chain_of(keys);
+        chain.first = chain.first.min(row);
+    }
+
+    /// The first live row of the chain for a call, and of the wild chain. `keys` must cover the columns.
+    #[inline(always)]
+    pub fn find(&mut self, keys: &[Key], is_alive: impl Fn(Row) -> bool) -> (Row, Row) {
+        let mut keys = keys.iter();
+        let hash = self.hash(|column| keys.find(|key| key.column == column).map_or(Cell(0), |key| key.value));
+        let first = |chain: &mut Chain| {
+            while chain.first != NO_ROW && !is_alive(chain.first) {
+                chain.first = self.next[chain.first as usize];
+            }
+            chain.first
+        };
+        let chain = hash.and_then(|hash| self.chains.find_mut(spread(hash), |chain| chain.hash == hash));
+        (chain.map_or(NO_ROW, first), first(&mut self.wild))
+    }
+}
