@@ -46,6 +46,9 @@ pub(crate) fn effects(predicate: &Indicator) -> Effects {
 /// Why a predicate that the program does not define may not be called. Others are merely undefined.
 pub(crate) fn refusal(predicate: &Indicator) -> Option<Violation> {
     let reason = match &*predicate.name {
+        "halt" if predicate.arity < 2 => {
+            format!("{predicate} is not allowed: a cell does not end with its query")
+        }
         _ if is_builtin(predicate) => return None,
         "[|]" => "a list is not allowed as a goal: it would load files".into(),
         ":-" | "?-" => "a clause or a directive is not allowed as a goal".into(),

@@ -45,14 +45,22 @@ impl Machine {
     }
 
     fn unknown(&mut self, id: PredicateId) -> Result<Ip, Stop> {
-        if self.unknown_fails {
+        let name = self.atoms.text(self.database[id].functor.name);
+        let refused = self.setting == Setting::Cell && cells_syntax::builtins::forbidden(name).is_some();
+        if self.unknown_fails && !refused {
             return Ok(crate::dispatch::stubs::fail());
         }
         let indicator = self.indicator_term(self.database[id].functor);
         let Stop::Error(formal) = self.existence_error("procedure", indicator) else {
             unreachable!("that is an error")
         };
-        Err(Stop::Throw(self.compound(Atom::ERROR, &[formal, indicator])))
+        let ball = self.compound(Atom::ERROR, &[formal, indicator]);
+        if refused {
+            // A refusal ends the proof, so that no `catch/3` hides it.
+            let ball = self.export(ball)?;
+            return Err(self.suspend(Event::Error(ball)));
+        }
+        Err(Stop::Throw(ball))
     }
 
     fn link_library(&mut self, id: PredicateId) -> Result<Ip, Stop> {
