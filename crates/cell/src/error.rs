@@ -55,7 +55,7 @@ pub struct Place {
 }
 
 impl Place {
-    pub(crate) fn of(error: SyntaxError, file: Option<String>) -> Self {
+    pub fn of(error: SyntaxError, file: Option<String>) -> Self {
         Self { file, line: error.line, column: error.column, excerpt: error.excerpt }
     }
 }
@@ -113,7 +113,7 @@ impl Error {
     }
 
     /// The first of these errors, listing them all if there are several.
-    pub(crate) fn all(errors: Vec<Self>) -> Option<Self> {
+    pub fn all(errors: Vec<Self>) -> Option<Self> {
         let mut first = errors.first()?.clone();
         if errors.len() > 1 {
             first.0.errors = errors;

@@ -22,3 +22,5 @@ pub use error::{Code, Error, Failure, Place, Result, Warning};
 pub use reply::*;
 pub use request::*;
 pub use settings::{Caller, Cancel, Limits, Rights, Settings};
+pub use stored::typed_facts;
+pub use write::singleton_warning;

@@ -85,7 +85,6 @@ impl Run<'_, '_> {
     fn answer(&mut self, skip: u64, take: u64) -> io::Result<End> {
         let job = self.job;
         self.engine.begin(job.request.clone());
-        job.overlay.iter().try_for_each(|edit| apply(self.engine, edit))?;
         for goal in &job.setup {
             match self.solve(goal, 1, 0)? {
                 End::Exhausted | End::Enough { .. } => (),

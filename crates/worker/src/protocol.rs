@@ -49,8 +49,6 @@ pub struct Job {
     pub request: Request,
     /// The time that the worker may spend, not counting its waits for the host.
     pub time: Duration,
-    /// Writes not yet committed, which only this job sees.
-    pub overlay: Vec<Edit>,
     /// Goals to run first, once each, as `Template-Goal`.
     pub setup: Vec<Term>,
     /// `Template-Goal`.

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cells_analysis::{Facts, Program};
+use cells_analysis::{BASE_CASES, Facts, Program};
 use cells_store::{Draft, View};
 use cells_syntax::{Indicator, Properties, Term};
 use cells_worker::Position;
@@ -10,9 +10,6 @@ use foldhash::HashMap;
 
 use crate::workers::between;
 use crate::{Result, stored};
-
-/// Beside rules, this many facts are taken as base cases, and analysed one by one.
-const BASE_CASES: u64 = 64;
 
 pub struct Mirror {
     pub program: Program,

@@ -96,7 +96,6 @@ impl Plan {
         Job {
             request: Request { time: inputs.time, seed: inputs.seed, limits },
             time,
-            overlay: Vec::new(),
             setup: self.setup.clone(),
             goal: self.goal.clone(),
             skip: self.skip,

@@ -105,7 +105,7 @@ impl Proof {
         plan: &Plan,
     ) -> Result<Done> {
         let mut job = plan.job(&self.inputs, &self.limits);
-        job.overlay = self.off_the_clock(|| replica.overlay(draft))?;
+        self.off_the_clock(|| replica.move_to(draft))?;
         job.time = self.time_left();
         replica.send(&Order::Run(job))?;
 
@@ -134,7 +134,9 @@ impl Proof {
                     }
                     rows.append(&mut block);
                 }
-                Notice::Needs(predicate) => self.off_the_clock(|| replica.supply(&predicate, &cell.slot))?,
+                Notice::Needs(predicate) => {
+                    self.off_the_clock(|| replica.supply(draft, &predicate, &cell.slot))?
+                }
                 Notice::Asks(question) => match self.answer(cell, draft, question.as_ref()) {
                     Ok(reply) => replica.send(&Order::Reply(reply))?,
                     Err(error) => {

@@ -1,12 +1,13 @@
 //! A worker as a cache of its cell: what it holds, and how it is brought to a revision.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
 use cells_store::{Change, Commit, Draft, Edit as Stored, View};
-use cells_syntax::{Indicator, Properties, Term};
+use cells_syntax::{Indicator, Properties, Term, TermRef};
 use cells_worker::{Clauses, Done, Edit, Fault, Job, Notice, Order, Patience, Position, Worker};
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use super::Slot;
 use crate::{Result, stored};
@@ -16,13 +17,13 @@ const FURTHEST: u64 = 4096;
 
 pub struct Replica {
     worker: Worker,
-    /// The revision that it holds.
+    /// The revision that it holds, and the uncommitted changes that it holds beyond that.
     view: Option<View>,
+    drafted: Vec<Change>,
+    settings: Vec<u8>,
     predicates: HashMap<Indicator, Held>,
     /// False from an order until its last reply, so that a worker left in between is never used again.
     sound: bool,
-    /// Whether it has been told of declarations that are not committed, and may never be.
-    ahead: bool,
     _counted: Arc<()>,
 }
 
@@ -38,13 +39,14 @@ impl Replica {
             view: None,
             predicates: HashMap::default(),
             sound: true,
-            ahead: false,
+            drafted: Vec::new(),
+            settings: Vec::new(),
             _counted: counted,
         }
     }
 
     pub(super) fn is_sound(&self) -> bool {
-        self.sound && !self.ahead
+        self.sound
     }
 
     pub fn send(&mut self, order: &Order) -> Result<()> {
@@ -73,7 +75,7 @@ impl Replica {
     }
 
     pub(super) fn try_all(&mut self, view: &View, jobs: Vec<Job>) -> Result<Vec<Option<Done>>> {
-        self.move_to(view)?;
+        self.move_to(&view.draft())?;
         match self.exchange(&Order::Try(jobs), Duration::from_secs(2))? {
             Notice::Tried(results) => Ok(results),
             _ => Err(self.distrust()),
@@ -89,44 +91,54 @@ impl Replica {
         self.send(&Order::Edit(edit))
     }
 
-    /// Brings the worker to a revision, later or earlier. Only loaded predicates cost anything.
-    pub fn move_to(&mut self, view: &View) -> Result<()> {
+    /// Brings the worker to what a draft holds: its revision, later or earlier, and its writes so far.
+    ///
+    /// Only the net difference is sent, and only for the predicates that are loaded.
+    pub fn move_to(&mut self, draft: &Draft) -> Result<()> {
+        let (view, drafted) = (draft.view(), draft.changes());
+        let undone = std::mem::replace(&mut self.drafted, drafted.clone());
         let old = self.view.replace(view.clone());
-        let old = old.filter(|old| old.id() == view.id());
-        if old.as_ref().is_some_and(|old| old.revision() == view.revision()) {
-            return Ok(());
-        }
-        if old.as_ref().is_none_or(|old| old.settings() != view.settings()) {
-            self.sound = false;
-            self.edit(Edit::Syntax(stored::syntax(view.settings())?.into()))?;
+        self.sound = false;
+        if self.settings != draft.settings() {
+            self.settings = draft.settings().into();
+            self.edit(Edit::Syntax(stored::syntax(draft.settings())?.into()))?;
         }
         let Some((commits, forward)) = old.and_then(|old| between(&old, view)) else {
             let held: Vec<Indicator> = self.predicates.drain().map(|(predicate, _)| predicate).collect();
             held.into_iter().try_for_each(|predicate| self.edit(Edit::Forget(predicate)))?;
-            let typed = stored::typed_facts().filter(|typed| view.predicate(typed).is_none());
-            let all = view.predicates().into_iter().map(|(predicate, _)| predicate.clone()).chain(typed);
-            return all.into_iter().try_for_each(|predicate| self.declare(view, &predicate));
+            let all = draft.predicates().into_iter().map(|(predicate, _)| predicate.clone());
+            return all
+                .chain(stored::typed_facts())
+                .try_for_each(|predicate| self.declare(draft, &predicate));
         };
-        let mut changes: Vec<&Change> = commits.iter().flat_map(|commit| &commit.changes).collect();
+        let mut committed: Vec<&Change> = commits.iter().flat_map(|commit| &commit.changes).collect();
         if !forward {
-            changes.reverse();
+            committed.reverse();
         }
-        for change in &changes {
+        let steps = undone.iter().map(|change| (change, false));
+        let steps = steps.chain(committed.into_iter().map(|change| (change, forward)));
+        let mut touched: HashMap<&Indicator, Difference<'_>> = HashMap::default();
+        for (change, forward) in steps.chain(drafted.iter().map(|change| (change, true))) {
+            let difference = touched.entry(&change.indicator).or_default();
             let Some(held) = self.predicates.get(&change.indicator) else { continue };
             if change.is_partial() || change.predicate().is_none() {
+                *difference = Difference::default();
                 self.predicates.remove(&change.indicator);
                 self.edit(Edit::Forget(change.indicator.clone()))?;
             } else if held.loaded {
-                edits(change, forward).into_iter().try_for_each(|edit| self.edit(edit))?;
+                difference.take(change, forward);
             }
         }
-        let touched: HashSet<&Indicator> = changes.iter().map(|change| &change.indicator).collect();
-        touched.into_iter().try_for_each(|predicate| self.declare(view, predicate))
+        for (predicate, difference) in touched {
+            difference.edits(predicate).try_for_each(|edit| self.edit(edit))?;
+            self.declare(draft, predicate)?;
+        }
+        Ok(())
     }
 
-    /// Tells the worker whether a predicate exists at `view`, and how it is declared.
-    fn declare(&mut self, view: &View, predicate: &Indicator) -> Result<()> {
-        let (properties, clauses) = match view.predicate(predicate) {
+    /// Tells the worker whether a predicate exists, and how it is declared.
+    fn declare(&mut self, draft: &Draft, predicate: &Indicator) -> Result<()> {
+        let (properties, clauses) = match draft.predicate(predicate) {
             Some(held) => (held.properties.clone(), held.facts + held.rules),
             None if stored::is_typed_fact(predicate) => (Properties::default(), 0),
             None if self.predicates.remove(predicate).is_some() => {
@@ -147,38 +159,17 @@ impl Replica {
         Ok(())
     }
 
-    /// Streams the clauses of a deferred predicate.
-    pub fn supply(&mut self, predicate: &Indicator, slot: &Slot) -> Result<()> {
-        let (Some(view), Some(Held { loaded: loaded @ false, .. })) =
-            (self.view.clone(), self.predicates.get_mut(predicate))
-        else {
+    /// Streams the clauses of a deferred predicate, from the draft that the worker was moved to.
+    pub fn supply(&mut self, draft: &Draft, predicate: &Indicator, slot: &Slot) -> Result<()> {
+        let Some(Held { loaded: loaded @ false, .. }) = self.predicates.get_mut(predicate) else {
             return Err(self.distrust());
         };
-        (*loaded, self.sound) = (true, false);
-        for page in view.pages(predicate) {
+        *loaded = true;
+        for page in draft.pages(predicate) {
             self.edit(Edit::Add(Clauses::laid_out(page?.bytes())))?;
             slot.note_progress();
         }
         self.edit(Edit::Supplied(predicate.clone()))
-    }
-
-    /// Readies the worker for a job that sees a draft's writes, and gives those for the job to carry.
-    pub fn overlay(&mut self, draft: &Draft) -> Result<Vec<Edit>> {
-        self.move_to(draft.view())?;
-        let mut overlay = Vec::new();
-        if draft.settings() != draft.view().settings() {
-            overlay.push(Edit::Syntax(stored::syntax(draft.settings())?.into()));
-        }
-        for change in draft.changes() {
-            let (predicate, Some(after)) = (&change.indicator, change.predicate()) else { continue };
-            if self.predicates.get(predicate).is_none_or(|held| held.properties != after.properties) {
-                // The end of a job does not undo a declaration, so the worker is not kept.
-                self.ahead = true;
-                self.edit(Edit::Declare(predicate.clone(), after.properties.clone()))?;
-            }
-            overlay.extend(edits(&change, true));
-        }
-        Ok(overlay)
     }
 }
 
@@ -186,20 +177,44 @@ impl Replica {
 pub fn between(from: &View, to: &View) -> Option<(Vec<Arc<Commit>>, bool)> {
     let forward = from.revision() <= to.revision();
     let (early, late) = if forward { (from, to) } else { (to, from) };
-    let near = from.id() == to.id() && late.revision() - early.revision() <= FURTHEST;
-    near.then(|| Some((late.changes(early.revision()).ok()?, forward)))?
+    match late.revision() - early.revision() {
+        _ if from.id() != to.id() => None,
+        0 => Some((Vec::new(), true)),
+        1..=FURTHEST => Some((late.changes(early.revision()).ok()?, forward)),
+        _ => None,
+    }
 }
 
-/// What makes a change in a worker, or undoes it.
-fn edits(change: &Change, forward: bool) -> Vec<Edit> {
-    let (mut added, mut removed) = (Clauses::default(), Vec::new());
-    for edit in change.edits() {
-        match (edit, forward) {
-            (Stored::Added(row), true) | (Stored::Removed(row), false) => added.push(row.position, row.term),
-            (Stored::Added(row), false) | (Stored::Removed(row), true) => removed.push(row.position),
-            (Stored::Amended(_), _) => (),
+/// For each position of one predicate that some changes touch: its clause before them, and after.
+#[derive(Default)]
+struct Difference<'a>(BTreeMap<Position, [Option<TermRef<'a>>; 2]>);
+
+impl<'a> Difference<'a> {
+    /// Takes in one more change, made or undone.
+    fn take(&mut self, change: &'a Change, forward: bool) {
+        let rows = |added: bool| {
+            change.edits().filter_map(move |edit| match edit {
+                Stored::Added(row) if added => Some(row),
+                Stored::Removed(row) if !added => Some(row),
+                _ => None,
+            })
+        };
+        for row in rows(!forward) {
+            self.0.entry(row.position).or_insert([Some(row.term), None])[1] = None;
+        }
+        for row in rows(forward) {
+            // What was erased shows as `[]`, and does not come back.
+            self.0.entry(row.position).or_default()[1] = row.term.functor().map(|_| row.term);
         }
     }
-    let remove = (!removed.is_empty()).then(|| Edit::Remove(change.indicator.clone(), removed));
-    remove.into_iter().chain((added.size() > 0).then_some(Edit::Add(added))).collect()
+
+    fn edits(self, predicate: &Indicator) -> impl Iterator<Item = Edit> + use<> {
+        let (mut removed, mut added) = (Vec::new(), Clauses::default());
+        for (position, [before, after]) in self.0.into_iter().filter(|(_, [before, after])| before != after) {
+            removed.extend(before.map(|_| position));
+            after.into_iter().for_each(|clause| added.push(position, clause));
+        }
+        let remove = (!removed.is_empty()).then(|| Edit::Remove(predicate.clone(), removed));
+        remove.into_iter().chain((added.size() > 0).then_some(Edit::Add(added)))
+    }
 }

@@ -6,7 +6,7 @@ mod reading;
 use cells_store::{Draft, Source};
 use cells_syntax::{Indicator, Properties, Syntax, prepare_clause};
 use cells_worker::{Fault, Position, Write};
-pub use reading::{Reading, Rule};
+pub use reading::{Reading, Rule, singleton_warning};
 
 use crate::query::Proved;
 use crate::{

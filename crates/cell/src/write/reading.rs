@@ -235,7 +235,7 @@ fn lacks_final_dot(text: &str, syntax: &Syntax) -> bool {
     lacks
 }
 
-fn singleton_warning(names: &[&str], place: Option<Place>) -> Warning {
+pub fn singleton_warning(names: &[&str], place: Option<Place>) -> Warning {
     let first = names[0];
     Warning {
         code: "singleton".into(),
