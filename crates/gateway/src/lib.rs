@@ -2,29 +2,36 @@
 
 pub mod arguments;
 mod budget;
+mod idempotency;
 mod schema;
 mod tool;
 
 pub use budget::{Budget, estimate_tokens, fitting_prefix};
 pub use cells_cell::{Caller, Cancel, Code, Error, Result, Rights};
+use cells_store::Store;
+use idempotency::Keyed;
 pub use schema::{Description, Parameter};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 pub use tool::{About, Call, Effect, Entry, Tool};
+
+/// The cell of a call that names none.
+pub const DEFAULT_NAMESPACE: &str = "default";
 
 /// Rewrites the arguments that other clients send to a tool, named first, into the declared ones.
 pub type Respell = fn(&str, &mut Map<String, Value>) -> Result<()>;
 
 /// A table of tools, and the state that they work on.
 pub struct Gateway<S> {
+    store: Store,
     state: S,
     tools: Vec<Entry<S>>,
     respell: Respell,
 }
 
 impl<S> Gateway<S> {
-    pub fn new(state: S, tools: Vec<Entry<S>>, respell: Respell) -> Self {
-        Self { state, tools, respell }
+    pub fn new(store: Store, state: S, tools: Vec<Entry<S>>, respell: Respell) -> Self {
+        Self { store, state, tools, respell }
     }
 
     pub fn tools(&self) -> &[Entry<S>] {
@@ -53,7 +60,15 @@ impl<S> Gateway<S> {
         // Some models fill in every parameter, with null for those that they do not want.
         arguments.retain(|_, value| !value.is_null());
         (self.respell)(tool.about.name, &mut arguments)?;
-        let mut reply = (tool.call)(self, caller, budget, arguments)?;
+        let keyed = match tool.about.effect {
+            Effect::Reads => None,
+            _ => Keyed::take(&self.store, caller, tool.about.name, &mut arguments)?,
+        };
+        let run = || (tool.call)(self, caller, budget, arguments);
+        let mut reply = match keyed.filter(|_| caller.rights > Rights::Read) {
+            Some(keyed) => keyed.once(run)?,
+            None => run()?,
+        };
         budget.fit(&mut reply);
         Ok(reply)
     }

@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
-use crate::{Budget, Caller, Description, Gateway, Result, arguments, schema};
+use crate::{Budget, Caller, Description, Gateway, Result, arguments, idempotency, schema};
 
 /// A tool is the type of its input. The type's doc comment describes the tool, and its fields' the parameters.
 pub trait Tool<S> {
@@ -107,6 +107,11 @@ impl<S> Entry<S> {
 
     /// Made on demand: most processes never need it.
     pub fn describe(&self) -> Description {
-        (self.describe)()
+        let mut description = (self.describe)();
+        if self.about.effect != Effect::Reads {
+            description.schema["properties"][idempotency::PARAMETER] =
+                json!({"type": "string", "description": idempotency::DESCRIPTION});
+        }
+        description
     }
 }

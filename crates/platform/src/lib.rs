@@ -46,8 +46,8 @@ impl Platform {
     /// Opens the state in `home`, which is made on first use.
     pub fn open(home: &Path, settings: &Settings) -> Result<Self> {
         let store = Store::open(Options::from_env(home))?;
-        let cells = Cells::new(store, settings.for_cells());
-        Ok(Self(Gateway::new(Services { cells }, tools::table(), spellings::respell)))
+        let cells = Cells::new(store.clone(), settings.for_cells());
+        Ok(Self(Gateway::new(store, Services { cells }, tools::table(), spellings::respell)))
     }
 
     /// Runs a tool on typed input, with no limit on the size of its reply.

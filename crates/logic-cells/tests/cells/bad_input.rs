@@ -7,9 +7,9 @@ use crate::support::{Home, assert_contains};
 #[test]
 fn a_load_with_bad_clauses_stores_nothing_and_lists_every_error() {
     let home = Home::new();
-    let files = [home.file("good.pl", "ok(1).\n"), home.file("bad.pl", "p(1).\np(2 3).\np(4).\nq(]).\n")];
+    let files = [home.file("good.pl", "ok(1).\n"), home.file("bad.pl", "p(1).\np(a b).\np(4).\nq(]).\n")];
     let stderr = home.cells(&["load", "default", files[0], files[1]]).with_status(2).stderr;
-    assert_contains(stderr, &["error[syntax_error]", "bad.pl:2:5\n   | p(2 3).\n   |     ^", "bad.pl:4:3"]);
+    assert_contains(stderr, &["error[syntax_error]", "bad.pl:2:5\n   | p(a b).\n   |     ^", "bad.pl:4:3"]);
     let error = &home.cells(&["load", "default", files[1], "--json"]).with_status(2).json()["error"];
     assert_eq!(
         (&error["code"], &error["line"], &error["column"]),

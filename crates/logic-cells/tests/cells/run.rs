@@ -62,9 +62,9 @@ fn a_script_needs_no_goal() {
 
 #[test]
 fn a_program_with_syntax_errors_is_not_run_and_all_are_listed() {
-    let outcome = run("p(1).\np(2 3).\np(.\n", &["-g", "write(ran)"]).with_status(2);
+    let outcome = run("p(1).\np(a b).\np(.\n", &["-g", "write(ran)"]).with_status(2);
     assert_eq!(outcome.stdout, "");
-    assert_contains(outcome.stderr, &["main.pl:2:5", "p(2 3).", "main.pl:3:"]);
+    assert_contains(outcome.stderr, &["main.pl:2:5", "p(a b).", "main.pl:3:"]);
 }
 
 #[test]

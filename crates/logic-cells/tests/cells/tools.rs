@@ -37,7 +37,7 @@ fn an_object_is_a_sorted_list_of_pairs() {
 #[test]
 fn a_term_that_json_lacks_is_its_prolog_text() {
     let rows = Home::new().rows("A = f('B', \"c\"), B = [1|x], C is inf, D = \"text\"");
-    assert_eq!(rows, json!([{"A": "f('B',\"c\")", "B": "[1|x]", "C": "inf", "D": "text"}]));
+    assert_eq!(rows, json!([{"A": "f('B',\"c\")", "B": "[1|x]", "C": "1.0Inf", "D": "text"}]));
 }
 
 #[test]
@@ -160,4 +160,19 @@ fn a_cleared_or_dropped_cell_leaves_its_neighbour_whole() {
         assert_eq!(home.rows("p(X)"), json!([{"X": 1}]));
     }
     assert_eq!(home.call("logic.worlds", json!({}))["namespaces"].as_array().unwrap().len(), 1);
+}
+
+#[test]
+fn a_keyed_write_runs_once_however_many_processes_repeat_it() {
+    let home = Home::with("p(0).");
+    let import = |text| json!({"prolog": text, "idempotency_key": "k"});
+    assert_eq!(home.error("logic.import", import("p("))["code"], "syntax_error");
+    let replies = std::thread::scope(|scope| {
+        [(); 4]
+            .map(|()| scope.spawn(|| home.call("logic.import", import("p(1)."))))
+            .map(|call| call.join().unwrap())
+    });
+    assert!(replies.iter().all(|reply| *reply == replies[0] && reply["asserted_count"] == 1));
+    assert_eq!(home.error("logic.import", import("p(2)."))["parameter"], "idempotency_key");
+    assert_eq!(home.rows("p(X)"), json!([{"X": 0}, {"X": 1}]));
 }

@@ -57,8 +57,8 @@ fn operation(mut arguments: Map<String, Value>, place: &str, namespace: &Namespa
     if arguments.shift_remove("namespace").is_some_and(|own| own != namespace.0.as_str()) {
         return Err(invalid("a batch works on one cell, which its own `namespace` names"));
     }
-    if arguments.contains_key("expected_revision") {
-        return Err(invalid("`expected_revision` belongs to the whole batch"));
+    if arguments.contains_key("expected_revision") || arguments.contains_key("idempotency_key") {
+        return Err(invalid("`expected_revision` and `idempotency_key` belong to the whole batch"));
     }
     let name = arguments.shift_remove("op");
     let name = spellings::operation(name.as_ref().and_then(Value::as_str).unwrap_or_default());

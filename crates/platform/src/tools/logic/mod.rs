@@ -3,6 +3,7 @@
 //! The doc comments of the tools and of their fields are what a model reads.
 
 mod batch;
+mod explain;
 mod inspect;
 mod page;
 mod query;
@@ -14,6 +15,7 @@ use std::borrow::Cow;
 pub use batch::Batch;
 use cells_cell::Cell;
 use cells_gateway::{Code, Error, Result};
+pub use explain::{Explain, Explanation, Form};
 pub use inspect::{Predicate, Reflect, Reflection, WorldList, Worlds};
 pub use page::Page;
 pub use query::{Ask, Query};
@@ -30,7 +32,7 @@ pub struct Namespace(pub String);
 
 impl Default for Namespace {
     fn default() -> Self {
-        Self("default".into())
+        Self(cells_gateway::DEFAULT_NAMESPACE.into())
     }
 }
 
