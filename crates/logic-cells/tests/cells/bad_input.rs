@@ -51,7 +51,8 @@ fn a_runaway_query_ends_with_the_name_of_its_limit() {
 fn a_file_reads_the_same_however_it_was_saved() {
     let (home, text) = (Home::new(), "% café\r\nname('Zoë').\r\n\r\n");
     let marked = format!("\u{feff}{text}");
-    let saved: [Vec<u8>; 4] = [
+    let saved: [Vec<u8>; 5] = [
+        text.replace('\n', "").into(),
         text.into(),
         marked.clone().into(),
         marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),

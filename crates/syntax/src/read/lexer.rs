@@ -72,7 +72,7 @@ impl<'a> Lexer<'a> {
         loop {
             self.skip_while(chars::is_layout);
             match self.peek(0) {
-                b'%' => self.skip_while(|c| c != '\n'),
+                b'%' => self.skip_while(|c| !matches!(c, '\n' | '\r')),
                 b'/' if self.peek(1) == b'*' => self.skip_comment()?,
                 _ => return Ok(()),
             }
