@@ -72,9 +72,10 @@ struct Entry {
     start: u32,
     length: u32,
     hash: u32,
+    ascii: bool,
 }
 
-const VACANT: Entry = Entry { start: u32::MAX, length: 0, hash: 0 };
+const VACANT: Entry = Entry { start: u32::MAX, length: 0, hash: 0, ascii: true };
 
 pub struct Atoms {
     /// All names, end to end.
@@ -130,13 +131,18 @@ impl Atoms {
         &self.text[self.entries[atom.0 as usize].range()]
     }
 
+    #[inline]
+    pub fn is_ascii(&self, atom: Atom) -> bool {
+        self.entries[atom.0 as usize].ascii
+    }
+
     /// One more than the highest number in use.
     pub fn count(&self) -> usize {
         self.entries.len()
     }
 
     pub fn bytes(&self) -> usize {
-        self.text.len() + (self.entries.len() - self.vacant.len()) * 20
+        self.text.len() + (self.entries.len() - self.vacant.len()) * 24
     }
 
     /// Frees every atom that `used` does not mark. The others keep their numbers.
@@ -178,7 +184,7 @@ impl Atoms {
             self.entries.push(VACANT);
             self.entries.len() as u32 - 1
         });
-        self.entries[number as usize] = Entry { start, length: end - start, hash };
+        self.entries[number as usize] = Entry { start, length: end - start, hash, ascii: name.is_ascii() };
         number
     }
 }

@@ -165,6 +165,7 @@ impl Engine {
     pub fn solve(&mut self, query: TermRef<'_>) {
         let machine = &mut *self.machine;
         machine.reset_stacks();
+        machine.text.drop_captures();
         (machine.event, machine.reply) = (None, None);
         let entry = machine.enter_query(query).unwrap_or_else(|stop| machine.stop(stop, None, Ip::NONE));
         machine.ip = entry;
@@ -205,6 +206,7 @@ impl Engine {
         machine.database.roll_back();
         if let Some(syntax) = self.stored_syntax.take() {
             (machine.syntax, machine.unknown_fails) = (syntax, false);
+            machine.text = Default::default();
         }
         self.waiting.clear();
         Report { writes, rules, tabled, steps: machine.stop_meter() }

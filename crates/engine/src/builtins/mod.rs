@@ -9,6 +9,7 @@ mod gather;
 mod library;
 mod sorting;
 mod terms;
+pub mod text;
 
 use std::sync::LazyLock;
 
@@ -64,6 +65,7 @@ static FAMILIES: &[&[Builtin]] = &[
     library::BUILTINS,
     sorting::BUILTINS,
     terms::BUILTINS,
+    text::BUILTINS,
     crate::tables::builtins::BUILTINS,
 ];
 

@@ -22,6 +22,9 @@ pub const FUNCTOR: u64 = 5;
 pub const ATOM: u64 = 6;
 pub const INT: u64 = 7;
 
+/// Set in the header of a string that is not all ASCII.
+pub const WIDE: u64 = 1 << 7;
+
 /// What a box holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Blob {
@@ -201,6 +204,11 @@ impl Cell {
     }
 
     #[inline]
+    pub fn is_ascii_string(self) -> bool {
+        self.blob() == Some(Blob::String) && self.boxed_words()[0] & WIDE == 0
+    }
+
+    #[inline]
     pub fn as_number(self) -> Option<Number> {
         match (self.as_int(), self.as_float()) {
             (Some(value), _) => Some(Number::Int(value)),
@@ -229,7 +237,7 @@ impl Cell {
     #[inline(always)]
     pub fn blob(self) -> Option<Blob> {
         // SAFETY: a box points to its header, whose kind `blob_header` wrote.
-        (self.tag() == BOXED).then(|| unsafe { std::mem::transmute((*self.untagged(BOXED)).0 as u8 >> 3) })
+        (self.tag() == BOXED).then(|| unsafe { std::mem::transmute((*self.untagged(BOXED)).0 as u8 >> 3 & 7) })
     }
 
     /// The header and the raw words of a box. Two boxes are the same term when these are equal.

@@ -5,7 +5,7 @@
 
 use dashu_int::{IBig, Sign};
 
-use super::cell::{BOXED, Blob, LIST, REF, STRUCT};
+use super::cell::{BOXED, Blob, LIST, REF, STRUCT, WIDE};
 use super::{Cell, Machine, Stop};
 use crate::atoms::{Atom, Functor};
 use crate::number::Number;
@@ -94,7 +94,12 @@ impl Machine {
 
     pub fn string(&mut self, text: &str) -> Result<Cell, Stop> {
         self.make_room(text.len() / 8)?;
-        Ok(self.boxed(Blob::String, text.as_bytes()))
+        let string = self.boxed(Blob::String, text.as_bytes());
+        if !text.is_ascii() {
+            // SAFETY: the box was just built, and starts with its header.
+            unsafe { (*string.address()).0 |= WIDE };
+        }
+        Ok(string)
     }
 
     fn big(&mut self, value: &IBig) -> Cell {

@@ -34,9 +34,9 @@ use self::region::Region;
 use self::stacks::Choice;
 pub use self::sweep::Marks;
 use crate::atoms::{Atom, Atoms};
-use crate::builtins::Bag;
+use crate::builtins::{Bag, text};
 use crate::database::Database;
-use crate::dispatch::{CodeSpace, Ip, REGISTER_FILE};
+use crate::dispatch::{CodeSpace, Ip, REGISTER_FILE, RecentDoors};
 use crate::host::{Event, Setting};
 use crate::number::{Context, Function};
 
@@ -92,7 +92,9 @@ pub struct Machine {
     pub atoms: Atoms,
     pub database: Database,
     pub(crate) code: CodeSpace,
+    pub(crate) recent_doors: RecentDoors,
     pub syntax: Syntax,
+    pub text: text::State,
     pub arithmetic: Context,
     pub setting: Setting,
     /// Whether a call to an unknown predicate fails, where by default it is an error.
@@ -163,7 +165,9 @@ impl Housing {
             atoms: Atoms::new(),
             database: Database::default(),
             code: CodeSpace::default(),
+            recent_doors: RecentDoors::EMPTY,
             syntax: Syntax::new(dialect),
+            text: text::State::default(),
             arithmetic: Context::new(dialect == Dialect::Iso, 0, 0),
             setting,
             unknown_fails: false,
