@@ -65,3 +65,20 @@ float_class(Float, Class) :-
     ;   abs(Float) < 2.2250738585072014e-308 -> Class = subnormal
     ;   Class = normal
     ).
+
+% float_parts(?Float, ?Mantissa, ?Base, ?Exponent): Float is Mantissa * 2^Exponent.
+float_parts(Float, Mantissa, 2, Exponent) :-
+    (   var(Float) -> Float is float(Mantissa*2.0**Exponent)
+    ;   must_be(float, Float), Float =:= 0 -> Mantissa = Float, Exponent = 0
+    ;   Exact is rational(Float),
+        Exponent is msb(abs(numerator(Exact))) - msb(denominator(Exact)) + 1,
+        Mantissa is float(Exact * 1r2^Exponent)
+    ).
+
+% bounded_number(?Low, ?High, +Number): Number lies strictly between the bounds, which may be found.
+bounded_number(Low, High, Number) :-
+    must_be(number, Number),
+    (   nonvar(Low), nonvar(High) -> Low < Number, Number < High
+    ;   float(Number) -> abs(Number) < inf, Low is nexttoward(Number, -inf), High is nexttoward(Number, inf)
+    ;   Low is Number-1, High is Number+1
+    ).

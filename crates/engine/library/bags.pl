@@ -15,7 +15,8 @@ setof(Template, Goal, Set) :-
     bagof(Template, Goal, List),
     sort(List, Set).
 
-must_be_list_result(List) :- ( var(List) -> true ; must_be(list_or_partial_list, List) ).
+must_be_list_result(List) :-
+    (   nonvar(List), current_prolog_flag(iso, true) -> must_be(list_or_partial_list, List) ; true ).
 
 % Witness is v(Free...), for the variables of Goal that are neither in Template nor before a ^.
 free_witness(Template, Goal, Witness, Plain) :-

@@ -33,7 +33,7 @@ full_date(Date, Full) :-
     (   var(Date) -> instantiation_error(Date)
     ;   Date = date(Y, M, D) -> Full = date(Y, M, D, _, _, _, _, _, _)
     ;   functor(Date, date, 9) -> Full = Date
-    ;   type_error(date, Date)
+    ;   type_error(time, Date)
     ),
     Full =.. [date, _|Fields],
     (   arg(7, Full, Offset), nonvar(Offset), Offset \== 0 -> Name = (-) ; Name = 'UTC' ),

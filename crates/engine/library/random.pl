@@ -81,3 +81,6 @@ set_random(Option) :-
     (   Option = seed(Seed) -> must_be(nonvar, Seed), ( Seed == random -> true ; '$seed_random'(Seed) )
     ;   domain_error(random_option, Option)
     ).
+
+% random_perm2(?A, ?B, ?X, ?Y): X and Y are A and B, in some order.
+random_perm2(A, B, X, Y) :- ( maybe -> X-Y = A-B ; X-Y = B-A ).

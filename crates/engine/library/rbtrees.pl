@@ -87,3 +87,7 @@ list_to_rbtree(Pairs, rb(Tree)) :- sort(Pairs, Sorted), sort(1, @<, Sorted, Uniq
 
 % ord_list_to_rbtree(+Pairs, -Tree): the map of pairs.
 ord_list_to_rbtree(Pairs, rb(Tree)) :- tree_of(Pairs, Tree).
+
+% rb_clone(+Tree, -Clone, -Pairs): Clone has the same keys and fresh values, and Pairs lists them.
+rb_clone(Tree, Clone, Pairs) :-
+    rb_keys(Tree, Keys), pairs_keys(Pairs, Keys), ord_list_to_rbtree(Pairs, Clone).

@@ -1,9 +1,5 @@
 % Counters, fresh atoms and recorded terms, all kept in global variables.
 
-% nb_current(+Name, ?Value): as nb_getval/2, but fails if the variable is not set.
-nb_current(Name, Value) :-
-    catch(nb_getval(Name, Found), error(existence_error(_, _), _), fail), Value = Found.
-
 % flag(+Key, -Old, +New): reads a counter, which starts at 0, and sets it to the value of New.
 flag(Key, Old, New) :- get_flag(Key, Old), ( atom(New) -> Value = New ; Value is New ), set_flag(Key, Value).
 
@@ -86,3 +82,25 @@ erase(Reference) :-
     (   nb_current(Reference, record(_, _)) -> nb_setval(Reference, erased)
     ;   existence_error(db_reference, Reference)
     ).
+
+% statistics(+Key, -Value): inferences counts the steps so far. cputime, runtime, walltime and real_time
+% follow get_time/1.
+statistics(Key, Value) :-
+    must_be(atom, Key),
+    (   Key == inferences -> '$steps'(Value)
+    ;   memberchk(Key, [cputime, process_cputime]) -> elapsed(Value)
+    ;   memberchk(Key-Unit, [runtime-1000, walltime-1000, real_time-1])
+    ->  elapsed(Seconds),
+        Total is truncate(Seconds*Unit),
+        atom_concat('$statistics ', Key, Name),
+        flag(Name, Before, Total),
+        Since is Total-Before,
+        Value = [Total, Since]
+    ;   domain_error(key, Key)
+    ).
+
+% Seconds since the request first asked.
+elapsed(Seconds) :-
+    get_time(Now),
+    (   nb_current('$started', Start) -> true ; Start = Now, nb_setval('$started', Now) ),
+    Seconds is Now-Start.

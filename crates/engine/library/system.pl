@@ -32,3 +32,18 @@ ensure_loaded(Library) :- use_module(Library).
 
 % garbage_collect: Accepted: memory is collected when it needs to be.
 garbage_collect.
+
+% garbage_collect_atoms: Accepted: memory is collected when it needs to be.
+garbage_collect_atoms.
+
+% garbage_collect_clauses: Accepted: memory is collected when it needs to be.
+garbage_collect_clauses.
+
+% trim_stacks: Accepted: memory is collected when it needs to be.
+trim_stacks.
+
+% time(:Goal): calls Goal. Nothing is printed.
+time(Goal) :- call(Goal).
+
+% abolish(+Name, +Arity): removes every clause of a predicate.
+abolish(Name, Arity) :- abolish(Name/Arity).

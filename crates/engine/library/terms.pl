@@ -144,39 +144,70 @@ rewrite(map_variables(Goal), Term, New, State, State) :- call(Goal, Term, New).
 rewrite(fold(Goal), Term, Term, State0, State) :- nonvar(Term), call(Goal, Term, State0, State).
 rewrite(both(Goal), Term, New, State0, State) :- nonvar(Term), call(Goal, Term, New, State0, State).
 rewrite(numbered(Start), Term, New, Names0, Names) :-
-    var_number(Term, Number),
-    integer(Number),
-    Number >= Start,
-    (   get_assoc(Number, Names0, New) -> Names = Names0 ; put_assoc(Number, Names0, New, Names) ).
-
-% numbervars(?Term, +Start, -End): binds Term's variables to '$VAR'(N), counting from Start.
-numbervars(Term, Start, End) :-
-    must_be(integer, Start),
-    term_variables(Term, Variables),
-    number_each(Variables, Start, End).
-
-number_each([], End, End).
-number_each(['$VAR'(Number)|Variables], Number, End) :- Next is Number+1, number_each(Variables, Next, End).
-
-% numbervars(?Term): binds Term's variables to '$VAR'(N), counting from Start.
-numbervars(Term) :- numbervars(Term, 0, _).
-
-% var_number(@Term, -Number): Term is '$VAR'(Number).
-var_number(Term, Number) :- nonvar(Term), Term = '$VAR'(Number).
-
-% varnumbers(+Term, -Copy): Copy has a variable for each '$VAR'(N), from Start or 0.
-varnumbers(Term, Copy) :- varnumbers(Term, 0, Copy).
-
-% varnumbers(+Term, +Start, -Copy): Copy has a variable for each '$VAR'(N), from Start or 0.
-varnumbers(Term, Start, Copy) :- rewritten(numbered(Start), Term, Copy, t, _).
-
-% max_var_number(+Term, +Start, -Max): the greatest N of any '$VAR'(N) in Term, or Start.
-max_var_number(Term, Start, Max) :-
-    findall(Number, ( sub_term(Part, Term), var_number(Part, Number), integer(Number) ), Numbers),
-    max_onto(Numbers, Start, Max).
+    var_number(Term, Name),
+    (   Start == any -> true ; integer(Name), Name >= Start ),
+    (   get_assoc(Name, Names0, New) -> Names = Names0 ; put_assoc(Name, Names0, New, Names) ).
 
 % term_hash(@Term, -Hash): a 24-bit hash of a ground term. Hash stays unbound for any other.
 term_hash(Term, Hash) :- ( ground(Term) -> '$variant_hash'(Term, Wide), Hash is Wide /\ 0xffffff ; true ).
 
 % variant_hash(@Term, -Hash): an atom that is the same for terms that are variants.
 variant_hash(Term, Hash) :- '$variant_hash'(Term, Number), format(atom(Hash), '~16r', [Number]).
+
+% blob(@Term, ?Type): Type is text for an atom and reserved_symbol for [].
+blob(Term, Type) :- ( Term == [] -> Type = reserved_symbol ; atom(Term), Type = text ).
+
+% is_most_general_term(@Term): Term is an atom, or its arguments or items are distinct variables.
+is_most_general_term(Term) :-
+    (   is_list(Term) -> Parts = Term
+    ;   atom(Term) -> Parts = []
+    ;   compound(Term), Term \= [_|_], compound_name_arguments(Term, _, Parts)
+    ),
+    term_variables(Parts, Variables),
+    Variables == Parts,
+    term_attvars(Parts, []).
+
+% copy_term(+Variables, +Term, -NewVariables, -Copy): copies Term, renaming only Variables.
+copy_term(Variables, Term, NewVariables, Copy) :-
+    other_variables(Term, Variables, Kept),
+    copy_term_nat(Kept-Variables-Term, Kept-NewVariables-Copy).
+
+% term_factorized(+Term, -Skeleton, -Equations): Skeleton has a variable, defined in Equations, for each
+% compound that occurs twice.
+term_factorized(Term, Skeleton, Equations) :-
+    must_be(acyclic, Term),
+    count_compounds([Term], t, Counts),
+    factored_each([Term], Counts, [Skeleton]),
+    assoc_to_list(Counts, Pairs),
+    factor_equations(Pairs, Counts, Equations).
+
+% Maps each compound to once, or to shared(Variable).
+count_compounds([], Counts, Counts).
+count_compounds([Term|Terms], Counts0, Counts) :-
+    (   \+ compound(Term) -> Counts2 = Counts0
+    ;   get_assoc(Term, Counts0, _) -> put_assoc(Term, Counts0, shared(_), Counts2)
+    ;   put_assoc(Term, Counts0, once, Counts1),
+        compound_name_arguments(Term, _, Arguments),
+        count_compounds(Arguments, Counts1, Counts2)
+    ),
+    count_compounds(Terms, Counts2, Counts).
+
+factored_each([], _, []).
+factored_each([Term|Terms], Counts, [New|News]) :-
+    (   \+ compound(Term) -> New = Term
+    ;   get_assoc(Term, Counts, shared(Variable)) -> New = Variable
+    ;   factored_within(Term, Counts, New)
+    ),
+    factored_each(Terms, Counts, News).
+
+factored_within(Term, Counts, New) :-
+    compound_name_arguments(Term, Name, Xs),
+    factored_each(Xs, Counts, Ys),
+    compound_name_arguments(New, Name, Ys).
+
+factor_equations([], _, []).
+factor_equations([Term-Count|Pairs], Counts, Equations) :-
+    (   Count = shared(Variable) -> factored_within(Term, Counts, New), Equations = [Variable = New|More]
+    ;   Equations = More
+    ),
+    factor_equations(Pairs, Counts, More).

@@ -63,7 +63,7 @@ call_lambda(Head, Body, Arguments) :-
     ;   copy_term_nat(Head-Body, Parameters-Goal)
     ),
     must_be_list(Parameters),
-    bind_parameters(Parameters, Arguments, Head>>Body, Extra),
+    bind_parameters(Parameters, Arguments, Head>>(user:Body), Extra),
     (   Extra == [] -> call(Goal) ; apply(Goal, Extra) ).
 
 bind_parameters([], Extra, _, Extra).
