@@ -58,13 +58,25 @@ impl Default for Limits {
 }
 
 /// Who makes a request, and what they may do.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Caller {
     /// With `gateway`, the owner of the cells that are reached. Also the default source of a clause.
     pub user: String,
     pub gateway: String,
     pub rights: Rights,
     pub cancel: Cancel,
+}
+
+impl Default for Caller {
+    /// Whoever runs the program on their own machine.
+    fn default() -> Self {
+        Self {
+            user: "local".into(),
+            gateway: "local".into(),
+            rights: Rights::default(),
+            cancel: Cancel::default(),
+        }
+    }
 }
 
 /// What a caller may change, by any route.

@@ -33,20 +33,32 @@ pub fn syntax(settings: &[u8]) -> Result<Syntax> {
     if settings.is_empty() { Ok(Syntax::default()) } else { decode(settings) }
 }
 
-/// The most that analysis may assume of a predicate's facts. Ground ones, the usual kind, need no note.
-pub fn facts(predicate: &Predicate) -> Facts {
-    match predicate.note.as_slice() {
-        [] => Facts::Ground,
-        [1] => Facts::Open,
-        _ => Facts::Nested,
+/// What is kept with a predicate. The usual one, of ground facts and no declaration, takes no bytes.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+pub struct PredicateNote<'a> {
+    /// Whether any fact has had a variable as an argument, and whether any has had one within an argument.
+    pub open: bool,
+    pub nested: bool,
+    /// The source that made it tabled or volatile, unless several did.
+    pub declared_by: Option<&'a str>,
+}
+
+impl<'a> PredicateNote<'a> {
+    pub fn of(predicate: &'a Predicate) -> Self {
+        postcard::from_bytes(&predicate.note).unwrap_or_default()
+    }
+
+    pub fn encode(&self) -> Vec<u8> {
+        if *self == Self::default() { Vec::new() } else { encode(self) }
     }
 }
 
-pub fn facts_note(facts: Facts) -> Vec<u8> {
-    match facts {
-        Facts::None | Facts::Ground => Vec::new(),
-        Facts::Open => vec![1],
-        Facts::Nested => vec![2],
+/// The most that analysis may assume of a predicate's facts.
+pub fn facts(predicate: &Predicate) -> Facts {
+    match PredicateNote::of(predicate) {
+        PredicateNote { nested: true, .. } => Facts::Nested,
+        PredicateNote { open: true, .. } => Facts::Open,
+        _ => Facts::Ground,
     }
 }
 

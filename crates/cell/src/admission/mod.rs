@@ -7,7 +7,7 @@ mod warnings;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cells_analysis::{Findings, Violation, redefinition};
+use cells_analysis::{Facts, Findings, Violation, redefinition};
 use cells_store::{Clause, Predicate};
 use cells_syntax::{Indicator, Term, clause_parts, error_message};
 use cells_worker::{Clauses, Position};
@@ -17,7 +17,7 @@ pub use sandbox::{screen_goal, screen_rule};
 use sha2::{Digest, Sha256};
 
 use crate::certificates::Admission;
-use crate::stored::{self, RuleNote};
+use crate::stored::{self, PredicateNote, RuleNote};
 use crate::workers::lock;
 use crate::write::{Reading, Rule, Transaction};
 use crate::{AdmittedRule, Cell, Error, Result, Rights, Warning};
@@ -74,7 +74,13 @@ impl Transaction<'_> {
                 );
             }
             if head.facts > stored::facts(held) {
-                self.draft.set_predicate_note(&head.predicate, stored::facts_note(head.facts));
+                let note = PredicateNote {
+                    open: true,
+                    nested: head.facts == Facts::Nested,
+                    ..PredicateNote::of(held)
+                }
+                .encode();
+                self.draft.set_predicate_note(&head.predicate, note);
             }
         }
         for (goal, place) in &reading.directives {

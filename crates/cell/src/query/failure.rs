@@ -64,10 +64,10 @@ fn thrown(ball: TermRef<'_>, cell: &Cell<'_>, draft: &Draft) -> Error {
     }
     let namespace = &cell.scope.namespace;
     let near = near(&predicate, draft);
-    let hint = match (near.is_empty(), draft.view().revision()) {
-        (true, 0) => format!("`{namespace}` is empty: is it the namespace that you meant?"),
-        _ => how_to_define(&predicate, &near),
-    };
+    let mut hint = how_to_define(&predicate, &near);
+    if draft.predicates().is_empty() {
+        hint = format!("`{namespace}` is empty: is it the namespace that you meant? If so, {hint}");
+    }
     Error::new(Code::UnknownPredicate, format!("{predicate} is not defined in `{namespace}`"))
         .hint(hint)
         .with("predicate", predicate.to_string())
@@ -87,7 +87,7 @@ pub fn how_to_define(predicate: &Indicator, near: &[(Indicator, String)]) -> Str
 
 /// Up to three predicates whose names are close to this one's, the cell's own first, each with what it is.
 pub fn near(missing: &Indicator, draft: &Draft) -> Vec<(Indicator, String)> {
-    let most = (missing.name.chars().count() / 3).clamp(1, 3);
+    let most = (missing.name.chars().count() / 3).min(3);
     let distance = |name: &str| {
         let comparable = name.len().abs_diff(missing.name.len()) <= 4 * most && name.len() <= 256;
         comparable.then(|| strsim::osa_distance(name, &missing.name)).filter(|&distance| distance <= most)

@@ -7,6 +7,7 @@ mod proof;
 
 use std::sync::Arc;
 
+use cells_store::Error::{Conflict, Full, ReadOnly};
 use cells_store::{Batch, Draft, View};
 use cells_syntax::{Syntax, Term};
 use cells_worker::{Done, End};
@@ -47,13 +48,16 @@ impl Cell<'_> {
             let mut batch = Batch::default();
             batch.about(Some(draft.view()).filter(|view| view.id().is_some()));
             let answers = self.conclude(proved, draft.view(), true, &mut batch)?;
-            self.cells.store.apply(batch)?;
-            return Ok(answers);
+            return match self.cells.store.apply(batch) {
+                // A store that cannot be written can still be read, but no certificate is then kept.
+                Err(Full | ReadOnly(_)) => Ok(Answers { certificate: None, ..answers }),
+                applied => Ok(applied.map(|()| answers)?),
+            };
         }
         let answers = Transaction::begin(self, &mut draft)?.conclude(proved)?;
         let (answers, revision) = match self.cells.store.commit(draft) {
             Ok(view) => (answers, view.revision()),
-            Err(cells_store::Error::Conflict) => {
+            Err(Conflict) => {
                 let committed = self.transact(|transaction| transaction.query(query))?;
                 (committed.outcome, committed.revision)
             }

@@ -36,7 +36,10 @@ impl Transaction<'_> {
         if !forget.dry_run {
             self.cell.require(Rights::Facts)?;
             match &forget.selection {
-                Selection::Source(source) => drop(self.draft.withdraw(source)?),
+                Selection::Source(source) => {
+                    self.draft.withdraw(source)?;
+                    self.undeclare(source);
+                }
                 _ => chosen.iter().try_for_each(|(predicate, position)| {
                     self.draft.remove(predicate, *position).map(drop)
                 })?,

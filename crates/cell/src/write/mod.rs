@@ -1,5 +1,6 @@
 //! Changing a cell. Every change is a transaction on a draft, passes admission, and commits whole or not at all.
 
+mod declarations;
 mod forget;
 mod reading;
 
@@ -142,11 +143,14 @@ impl<'a> Transaction<'a> {
         self.cell.require(Rights::Facts)?;
         self.set_syntax(&reading.syntax)?;
         let mut added = Added::default();
-        for (predicate, properties) in &reading.declarations {
-            self.draft.declare(predicate, properties);
-        }
         for part in &reading.parts {
             let source = self.source(part.source.as_deref());
+            if part.merge == Merge::Replace {
+                self.undeclare(&source.name);
+            }
+            for (predicate, properties) in &part.declarations {
+                self.declare(predicate, properties, &source.name);
+            }
             match part.merge {
                 Merge::Replace => {
                     let replaced = self.draft.replace(&source, part.clauses())?;

@@ -20,7 +20,6 @@ pub struct Reading {
     /// The syntax after the last directive.
     pub syntax: Syntax,
     pub parts: Vec<Part>,
-    pub declarations: Vec<(Indicator, Properties)>,
     /// The predicates that are written to, in order of first mention.
     pub heads: Vec<Head>,
     pub rules: Vec<Rule>,
@@ -34,10 +33,12 @@ pub struct Reading {
     unlisted_errors: usize,
 }
 
-/// The clauses of one source.
+/// The clauses and declarations of one source.
+#[derive(Default)]
 pub struct Part {
     pub source: Option<String>,
     pub merge: Merge,
+    pub declarations: Vec<(Indicator, Properties)>,
     /// Terms laid end to end.
     clauses: Vec<u8>,
 }
@@ -80,36 +81,35 @@ impl Reading {
         let mut reading = Self::new(syntax);
         let (mut before, total) = (0, texts.iter().map(|text| text.text.len() as u64).sum());
         for Text { text, file, source, merge } in texts {
-            let mut clauses = Vec::new();
-            // A file that stops short of its last dot may have been cut off.
-            let dot_optional = *merge == Merge::Distinct;
-            reading.read(text, file.as_deref(), dot_optional, &mut clauses, &|done| {
+            let mut part = Part { source: source.clone(), merge: *merge, ..Part::default() };
+            reading.read(text, file.as_deref(), &mut part, &|done| {
                 progress(Progress::Reading { done: before + done as u64, total });
                 cell.check_cancelled()
             })?;
-            reading.parts.push(Part { source: source.clone(), merge: *merge, clauses });
+            reading.parts.push(part);
             before += text.len() as u64;
         }
         reading.finish()
     }
 
     pub fn of_assertion(assert: &Assert, syntax: Syntax) -> Result<Self> {
-        let (mut reading, mut clauses) = (Self::new(syntax), Vec::new());
+        let mut reading = Self::new(syntax);
+        let mut part = Part { source: assert.source.clone(), ..Part::default() };
         for (index, clause) in assert.clauses.iter().enumerate() {
             match clause {
                 Prolog::Text(text) => {
-                    reading.read(text, Some(&format!("facts[{index}]")), true, &mut clauses, &|_| Ok(()))?
+                    reading.read(text, Some(&format!("facts[{index}]")), &mut part, &|_| Ok(()))?
                 }
                 Prolog::Term(term, names) => match prepare_clause(term.as_ref()) {
                     Ok(clause) => {
                         reading.note_clause(clause.as_ref(), || names.clone(), || None);
-                        clauses.extend_from_slice(clause.bytes());
+                        part.clauses.extend_from_slice(clause.bytes());
                     }
                     Err(error) => reading.fail(Error::invalid_clause(error.as_ref()).with("index", index)),
                 },
             }
         }
-        reading.parts.push(Part { source: assert.source.clone(), merge: Merge::Distinct, clauses });
+        reading.parts.push(part);
         reading.finish()
     }
 
@@ -117,12 +117,12 @@ impl Reading {
         &mut self,
         text: &str,
         file: Option<&str>,
-        dot_optional: bool,
-        clauses: &mut Vec<u8>,
+        part: &mut Part,
         progress: &dyn Fn(usize) -> Result<()>,
     ) -> Result<()> {
         let dotted;
-        let text = if dot_optional && lacks_final_dot(text, &self.syntax) {
+        // A file that stops short of its last dot may have been cut off, so only other text may leave it out.
+        let text = if part.merge == Merge::Distinct && lacks_final_dot(text, &self.syntax) {
             dotted = format!("{text}\n.");
             &dotted
         } else {
@@ -144,17 +144,17 @@ impl Reading {
                             file.map(String::from),
                         ))
                     };
-                    self.take(entry, &place, clauses);
+                    self.take(entry, &place, part);
                 }
             }
         }
         Ok(())
     }
 
-    fn take(&mut self, entry: Entry<'_>, place: &dyn Fn() -> Option<Place>, clauses: &mut Vec<u8>) {
+    fn take(&mut self, entry: Entry<'_>, place: &dyn Fn() -> Option<Place>, part: &mut Part) {
         match entry.item {
             Item::Clause(clause) => {
-                clauses.extend_from_slice(clause.bytes());
+                part.clauses.extend_from_slice(clause.bytes());
                 self.note_clause(clause, || entry.variables.names(), place);
                 let singletons: Vec<&str> = entry.variables.singletons().collect();
                 if !singletons.is_empty() && self.warnings.len() < MOST_LISTED {
@@ -163,7 +163,7 @@ impl Reading {
             }
             Item::Declare(predicate, properties) => {
                 self.note_head(predicate.clone(), place);
-                self.declarations.push((predicate, properties));
+                part.declarations.push((predicate, properties));
             }
             Item::Syntax(_) => (),
             Item::Initialization(goal) | Item::Goal(goal) => self.directives.push((goal.to_term(), place())),

@@ -182,6 +182,18 @@ fn declarations_are_stored_and_an_emptied_predicate_stays_known() {
 }
 
 #[test]
+fn a_table_declaration_goes_when_its_file_drops_it() {
+    let home = Home::new();
+    let load = |text: &str| {
+        let loaded = home.cells(&["load", "default", home.file("fares.pl", text), "--json"]).with_status(0);
+        (loaded.json()["revision"].take(), home.rows("findall(_F, fare(a, _F), L)")[0]["L"].take())
+    };
+    let tabled = ":- table fare(_, min). fare(a, 9). fare(a, 4).";
+    assert_eq!([load(tabled), load(tabled)], [(json!(1), json!([4])), (json!(1), json!([4]))]);
+    assert_eq!(load("fare(a, 9). fare(a, 4)."), (json!(2), json!([9, 4])));
+}
+
+#[test]
 fn recursion_on_cyclic_data_ends_and_the_reply_says_how() {
     let home =
         Home::with("edge(a, b). edge(b, a). path(X, Y) :- path(X, Z), edge(Z, Y). path(X, Y) :- edge(X, Y).");
