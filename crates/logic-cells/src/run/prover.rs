@@ -64,6 +64,11 @@ impl Prover {
         let outcome = loop {
             let event = self.engine.run();
             self.out.write_all(self.engine.take_output().as_bytes()).map_err(output::unwritable)?;
+            let errors = self.engine.take_error_output();
+            if !errors.is_empty() {
+                self.out.flush().map_err(output::unwritable)?;
+                std::io::stderr().write_all(errors.as_bytes()).map_err(output::unwritable)?;
+            }
             match event {
                 Event::Answer { .. } => break Ok(true),
                 Event::Exhausted => break Ok(false),

@@ -36,7 +36,7 @@ fn files_are_consulted_as_swi_prolog_consults_them() {
                  :- dynamic kept/1.\n:- multifile shared/1.\nshared(1).\nreplaced(1).\n:- assertz(kept(1)).\n\
                  :- op(700, xfx, likes).\n:- include(part).\n:- ensure_loaded(part2).\n:- ensure_loaded(part2).\n";
     home.file("part.pl", "ada likes logic.\n");
-    home.file("part2.pl", ":- say(once).\n");
+    home.file("part2.pl", "part.\n:- say(once).\n");
     let files = [home.file("first.pl", first), home.file("second.pl", "shared(2).\nreplaced(2).\n")];
     let goal = "forall((shared(X) ; replaced(X) ; kept(X) ; likes(ada, X)), say(X))";
     let expected = "directive\nonce\nloaded\n1\n2\n2\n1\nlogic\n";

@@ -18,6 +18,9 @@ for certificate in given["certificates"]:
     assert "secret" not in json.dumps(claims)
     salt = base64url_decode(certificate["salt"])
     for name, text in certificate["content"].items():
-        assert claims["digests"][name] == base64url_encode(hashlib.sha256(salt + text.encode()).digest()).decode()
+        assert (
+            claims["digests"][name]
+            == base64url_encode(hashlib.sha256(salt + text.encode()).digest()).decode()
+        )
     print(claims["kind"])
 assert len(signers) == len(given["certificates"])

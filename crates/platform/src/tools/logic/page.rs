@@ -57,7 +57,7 @@ impl Serialize for Page {
         reply.serialize_entry("complete", &self.is_complete())?;
         reply.serialize_entry("cursor", &cursor)?;
         if cursor.is_none() && !self.is_complete() {
-            let why = "more answers may exist, but a goal that may write or that ran in a batch is not run \
+            let why = "more answers may exist, but a goal that writes or that ran in a batch is not run \
                        again for them: read them with logic_ask";
             reply.serialize_entry("hint", why)?;
         }

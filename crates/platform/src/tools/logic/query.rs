@@ -73,7 +73,8 @@ impl Query {
         let cell = self.namespace.cell_at(call, self.expected_revision)?;
         let mut query = self.into_request(tool)?;
         // Rows that cannot be shown are not worth finding, unless finding them writes or they are compared.
-        if let Some(room) = call.budget.beside(&Value::Null).filter(|_| query.read_only && !query.diff) {
+        let only_shown = (query.read_only || query.cursor.is_some()) && !query.diff;
+        if let Some(room) = call.budget.beside(&Value::Null).filter(|_| only_shown) {
             query.limit = Some(query.limit.unwrap_or(usize::MAX).min(room / ROW));
         }
         Ok(Page::new(cell.query(&query)?, call.budget))
