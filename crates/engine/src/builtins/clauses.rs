@@ -1,5 +1,6 @@
 //! Changing and reading the program from within a proof.
 
+use cells_syntax::builtins::Callee;
 use cells_syntax::{Properties, declarations};
 
 use super::{Builtin, builtins, run};
@@ -171,8 +172,9 @@ fn clause(machine: &mut Machine, [head, body]: [Cell; 2]) -> Outcome {
 fn take<const REMOVE: bool>(machine: &mut Machine, head: Cell, body: Cell, cursor: Cursor) -> Outcome {
     if let Some([a, b, c, d]) = machine.next_clause(cursor).map(Cursor::to_cells) {
         let retry = run!(6, |machine, [head, body, cursor @ ..]| {
-            machine.resume_clauses(head.args());
-            take::<REMOVE>(machine, head, body, Cursor::from_cells(cursor))
+            let cursor = Cursor::from_cells(cursor);
+            machine.resume_clauses(cursor, head.args());
+            take::<REMOVE>(machine, head, body, cursor)
         });
         machine.push_retry(retry, &[head, body, a, b, c, d]);
     }
@@ -262,6 +264,7 @@ fn properties(machine: &mut Machine, [head, list]: [Cell; 2]) -> Outcome {
     else {
         return Ok(false);
     };
+    let documented = predicate.documented;
     let counts = [("number_of_clauses", predicate.rows.count()), ("number_of_rules", predicate.rows.rules())];
     let flags = [
         ("defined", true),
@@ -270,6 +273,7 @@ fn properties(machine: &mut Machine, [head, list]: [Cell; 2]) -> Outcome {
         ("static", !dynamic),
         ("volatile", volatile),
         ("tabled", table.is_some()),
+        ("ssu", predicate.matches_only),
         ("built_in", library == "system"),
         ("system", library == "system"),
     ];
@@ -280,6 +284,19 @@ fn properties(machine: &mut Machine, [head, list]: [Cell; 2]) -> Outcome {
     } else {
         let library = machine.atom(library);
         found.push(machine.term("imported_from", &[library]));
+        if let Some(builtin) = documented.filter(|builtin| !builtin.meta.is_empty()) {
+            let mut kinds = vec![machine.atom("?"); builtin.arity as usize];
+            for meta in builtin.meta {
+                kinds[meta.index] = match meta.kind {
+                    Callee::Goal(extra) => Cell::int(extra.into()),
+                    Callee::Existential => machine.atom("^"),
+                    Callee::Grammar => machine.atom("//"),
+                    Callee::Variadic => machine.atom(":"),
+                };
+            }
+            let head = machine.term(builtin.name, &kinds);
+            found.push(machine.term("meta_predicate", &[head]));
+        }
     }
     let found = machine.list(&found)?;
     Ok(machine.unify(list, found))

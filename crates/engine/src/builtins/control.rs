@@ -2,7 +2,7 @@
 
 use cells_syntax::is_known_library;
 
-use super::{Builtin, builtins, done, run};
+use super::{Builtin, builtins, done};
 use crate::atoms::Atom;
 use crate::compile::{Body, MAX_ARITY, check_body, control_parts};
 use crate::database::Scope;
@@ -56,6 +56,9 @@ fn call(machine: &mut Machine, args: &[Cell]) -> Outcome {
         machine.set_register(index, argument);
     }
     let id = machine.predicate(Scope::Program, functor.name.of(arity));
+    if functor.name != Atom::COLON {
+        machine.recent_doors.note(functor.name.of(arity), &machine.database[id].door);
+    }
     machine.go_to(machine.database[id].door.target(), arity)
 }
 
@@ -70,7 +73,7 @@ fn untabled(machine: &mut Machine, [goal]: [Cell; 1]) -> Outcome {
 
 fn between(machine: &mut Machine, [low, high, value]: [Cell; 3]) -> Outcome {
     let endless = high.as_atom().is_some_and(|name| matches!(machine.atoms.text(name), "inf" | "infinite"));
-    machine.expect_integer(low)?;
+    let first = machine.expect_integer(low)?;
     let last = if endless { i64::MAX >> 3 } else { machine.expect_integer(high)? };
     if !value.is_var() {
         machine.expect_integer(value)?;
@@ -79,16 +82,10 @@ fn between(machine: &mut Machine, [low, high, value]: [Cell; 3]) -> Outcome {
     if low.as_int().is_none() || high.as_int().is_none() && !endless {
         return Err(machine.delegate("$between", &[low, high, value]));
     }
-    count(machine, [low, Cell::int(last), value])
-}
-
-fn count(machine: &mut Machine, [low, high, value]: [Cell; 3]) -> Outcome {
-    let (first, last) = (low.0 as i64 >> 3, high.0 as i64 >> 3);
     if first < last {
-        machine.push_retry(run!(3, count), &[Cell::int(first + 1), high, value]);
+        machine.push_count(Cell::int(first + 1), Cell::int(last), value);
     }
-    machine.bind(value, low);
-    Ok(first <= last)
+    Ok(first <= last && machine.unify(value, low))
 }
 
 fn halt(machine: &mut Machine, [status]: [Cell; 1]) -> Outcome {

@@ -1,10 +1,12 @@
 //! Calling a predicate from its rows, and reading its clauses one by one.
 
-use super::key::{Key, WILD, key_of};
+use super::key::{Key, WILD, agree_all, key_of};
 use super::{Content, Cursor, Database, PredicateId, Row, Rows};
 use crate::compile::{Purpose, Source};
 use crate::dispatch::{Ip, stubs};
 use crate::machine::{Cell, Machine, Stop};
+
+const FEW_FOR_WHOLE_KEYS: usize = 16;
 
 impl Database {
     /// The rows that a cursor reads: the current ones, or those that they replaced.
@@ -24,14 +26,13 @@ impl Database {
         (rows, &self.wanted)
     }
 
+    /// Notes the keys of a call. Hashing a whole compound is not worth it to choose among a few rows.
     #[inline(always)]
-    fn want(&mut self, args: impl Iterator<Item = Cell>) {
+    fn want(&mut self, id: PredicateId, args: impl Iterator<Item = Cell>) {
+        let whole = self[id].rows.count() > FEW_FOR_WHOLE_KEYS;
         self.wanted.clear();
-        for (column, arg) in args.enumerate() {
-            let value = key_of(arg);
-            if value != WILD {
-                self.wanted.push(Key { column, value });
-            }
+        for (column, arg) in args.enumerate().filter(|(_, arg)| !arg.is_var()) {
+            self.wanted.push(Key { column, value: key_of(arg, whole) });
         }
     }
 }
@@ -40,29 +41,27 @@ impl Machine {
     /// A cursor at the first clause of a predicate that may match these resolved arguments.
     #[inline(always)]
     pub fn first_clause(&mut self, id: PredicateId, args: impl Iterator<Item = Cell>) -> Option<Cursor> {
-        self.database.want(args);
+        self.database.want(id, args);
         let (rows, keys) = (&mut self.database.predicates[id.0 as usize].rows, &self.database.wanted);
-        let (mut cursor, mut work) = (rows.open(id, keys), 0);
-        let found = rows.seek(&mut cursor, keys, &mut work);
-        self.charge_cells(work);
-        found.then_some(cursor)
+        let cursor = rows.open(id, keys);
+        let (found, passed) = rows.seek(cursor, |row| agree_all(row, keys));
+        self.charge_cells(passed);
+        found
     }
 
     /// Goes on with a cursor that a choice held, for these resolved arguments.
     #[inline(always)]
-    pub fn resume_clauses(&mut self, args: impl Iterator<Item = Cell>) {
-        self.database.want(args);
+    pub fn resume_clauses(&mut self, cursor: Cursor, args: impl Iterator<Item = Cell>) {
+        self.database.want(cursor.predicate, args);
     }
 
     /// The cursor at the next clause that may match the same arguments. A choice may hold it.
     #[inline(always)]
-    pub fn next_clause(&mut self, mut cursor: Cursor) -> Option<Cursor> {
-        let ((rows, keys), mut work) = (self.database.rows_and_keys(cursor.predicate, cursor.serial), 0);
-        rows.pass(&mut cursor);
-        let found = rows.seek(&mut cursor, keys, &mut work);
-        rows.read |= found;
-        self.charge_cells(work);
-        found.then_some(cursor)
+    pub fn next_clause(&mut self, cursor: Cursor) -> Option<Cursor> {
+        let (rows, keys) = self.database.rows_and_keys(cursor.predicate, cursor.serial);
+        let (found, passed) = rows.next(cursor, |row| agree_all(row, keys));
+        self.charge_cells(passed);
+        found
     }
 
     /// The clause in a row of the current rows, built on the heap.
@@ -97,55 +96,53 @@ impl Machine {
         }
     }
 
+    /// Unifies arguments with the row at a cursor, if that is all there is to its clause. Before that,
+    /// `move_on` makes or updates the choice for the next row.
     #[inline(always)]
-    pub(crate) fn call_rows(&mut self, id: PredicateId) -> Ip {
-        let predicate = &mut self.database[id];
-        predicate.patience -= 1;
-        if predicate.patience == 0 {
-            predicate.unlink();
-            predicate.patience = usize::MAX;
-        }
-        let arity = predicate.functor.arity as usize;
-        match self.first_clause(id, self.arguments(arity)) {
-            Some(cursor) => self.take_row(cursor, arity),
-            None => stubs::fail(),
-        }
+    pub(crate) fn take_plain_row(
+        &mut self,
+        cursor: Cursor,
+        args: &[Cell],
+        move_on: impl FnOnce(&mut Self, Option<Cursor>),
+    ) -> Option<Ip> {
+        self.with_rows(
+            |database| database.rows_of(cursor.predicate, cursor.serial),
+            #[inline(always)]
+            |machine, rows| {
+                let bound = cursor.bound_columns(args.len()).filter(|_| rows.is_plain(cursor.row()))?;
+                // The row agrees with the call, so its own keys are those to look for.
+                let keys = rows.keys(cursor.row());
+                let agrees = |other: &[Cell]| {
+                    columns(bound).all(|column| other[column] == keys[column] || other[column] == WILD)
+                };
+                let (next, passed) = rows.next(cursor, agrees);
+                machine.charge_cells(passed);
+                move_on(machine, next);
+                for column in columns(!bound & ((1 << args.len()) - 1)) {
+                    match args[column].resolve() {
+                        variable if variable.is_var() => machine.bind(variable, keys[column]),
+                        value if value != keys[column] => return Some(stubs::fail()),
+                        _ => {}
+                    }
+                }
+                Some(machine.leave())
+            },
+        )
     }
 
-    #[inline(always)]
-    pub(crate) fn retry_rows(&mut self, cursor: Cursor, arity: usize) -> Ip {
-        self.resume_clauses(self.arguments(arity));
-        self.take_row(cursor, arity)
-    }
-
-    #[inline(always)]
-    fn take_row(&mut self, cursor: Cursor, arity: usize) -> Ip {
+    /// Runs the clause at a cursor on the arguments in the registers, and leaves a choice if another may follow.
+    #[inline(never)]
+    pub(crate) fn take_row(&mut self, cursor: Cursor, arity: usize) -> Ip {
         self.b0 = self.b;
         if let Some(next) = self.next_clause(cursor) {
             self.push_rows(arity, next);
         }
-        let (args, row) = (self.arguments(arity), cursor.row());
-        let unified = self.with_rows(
-            |database| database.rows_of(cursor.predicate, cursor.serial),
-            |machine, rows| match rows.content(row) {
-                Content::Keys => Some(Ok(args.zip(rows.keys(row)).all(|(arg, &key)| {
-                    arg == key
-                        || arg.is_var() && {
-                            machine.bind(arg, key);
-                            true
-                        }
-                }))),
-                Content::Fact(image) => Some(
-                    machine
-                        .load(image)
-                        .map(|fact| args.zip(fact.args()).all(|(arg, held)| machine.unify(arg, held))),
-                ),
-                Content::Rule(_) => None,
-            },
-        );
-        let next = match unified {
-            Some(unified) => unified.map(|unified| if unified { self.leave() } else { stubs::fail() }),
-            None => self.rule_code(cursor),
+        let next = match self.database.rows_of(cursor.predicate, cursor.serial).content(cursor.row()) {
+            Content::Rule(_) => self.rule_code(cursor),
+            _ => self.clause_under(cursor).map(|fact| {
+                let unified = self.arguments(arity).zip(fact.args()).all(|(arg, held)| self.unify(arg, held));
+                if unified { self.leave() } else { stubs::fail() }
+            }),
         };
         next.unwrap_or_else(|stop| self.stop(stop, None, Ip::NONE))
     }
@@ -159,4 +156,14 @@ impl Machine {
         }
         Ok(*self.database.rows_of(id, serial).code_of(row))
     }
+}
+
+/// The numbers of the bits that are set.
+#[inline(always)]
+fn columns(mut set: u32) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let column = (set != 0).then(|| set.trailing_zeros() as usize);
+        set &= set.wrapping_sub(1);
+        column
+    })
 }

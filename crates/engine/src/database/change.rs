@@ -26,6 +26,16 @@ impl Predicate {
         self.door.unlink();
     }
 
+    /// Counts a call by rows towards compiling the predicate, and gives its arity.
+    #[inline(always)]
+    pub(crate) fn count_call(&mut self) -> usize {
+        self.patience = self.patience.wrapping_sub(1);
+        if self.patience == 0 {
+            self.unlink();
+        }
+        self.functor.arity as usize
+    }
+
     /// Leads calls to the rows, for a predicate that a proof is changing.
     #[inline]
     pub fn serve_from_rows(&mut self) {
@@ -186,7 +196,7 @@ impl Machine {
     pub fn add_clause(&mut self, id: PredicateId, place: Place, clause: Cell) -> Result<Position, Stop> {
         let head = head_of(clause);
         self.database.added.clear();
-        self.database.added.extend(head.args().map(key_of));
+        self.database.added.extend(head.args().map(|arg| key_of(arg, true)));
         if head == clause && head.args().all(Cell::is_immediate) {
             return self.database.insert(id, place, Content::Keys);
         }

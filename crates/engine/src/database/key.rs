@@ -27,16 +27,18 @@ pub fn mix(hash: u64, word: u64) -> u64 {
     product as u64 ^ (product >> 64) as u64
 }
 
+/// Without `whole`, the last field of a compound's key is left open.
 #[inline(always)]
-pub fn key_of(term: Cell) -> Cell {
+pub fn key_of(term: Cell, whole: bool) -> Cell {
     match term {
         _ if term.is_immediate() => term,
         _ if term.is_var() => WILD,
-        _ if term.is_compound() => compound_key(term),
+        _ if term.is_compound() => compound_key(term, whole),
         _ => Cell(outermost(term) << 3 | BOXED),
     }
 }
 
+#[inline(always)]
 fn outermost(term: Cell) -> u64 {
     match term.functor() {
         _ if term.is_immediate() => term.0,
@@ -45,22 +47,32 @@ fn outermost(term: Cell) -> u64 {
     }
 }
 
-fn compound_key(term: Cell) -> Cell {
-    fn whole(term: Cell, hash: u64, left: &mut usize) -> Option<u64> {
-        let mut hash = mix(hash, (!term.is_var()).then(|| outermost(term))?);
-        for arg in term.args() {
-            let Some(less) = left.checked_sub(1) else { break };
-            *left = less;
-            hash = whole(arg, hash, left)?;
+fn compound_key(term: Cell, whole: bool) -> Cell {
+    let field = |index: usize, hash| mix(1, hash) & FIELDS[index] | 1 << FIELDS[index].trailing_zeros();
+    let key = field(0, outermost(term)) | STRUCT;
+    match term.args().next() {
+        Some(first) if first.is_var() => Cell(key),
+        first => {
+            let parts = whole.then(|| hash_parts(term, outermost(term), DEPTH)).flatten();
+            Cell(key | field(1, first.map_or(0, outermost)) | parts.map_or(0, |(hash, _)| field(2, hash)))
         }
-        Some(hash)
     }
-    let first = term.args().next().map_or(Some(0), |first| (!first.is_var()).then(|| outermost(first)));
-    let hashes = [Some(outermost(term)), first, whole(term, 1, &mut { DEPTH })];
-    let field = |(hash, mask): (Option<u64>, u64)| {
-        hash.map_or(0, |hash| mix(1, hash) & mask | 1 << mask.trailing_zeros())
-    };
-    Cell(hashes.into_iter().zip(FIELDS).map(field).sum::<u64>() | STRUCT)
+}
+
+/// Adds up to `left` parts of a compound to a hash, unless one is a variable. Gives how many are then left.
+fn hash_parts(term: Cell, mut hash: u64, mut left: usize) -> Option<(u64, usize)> {
+    let mut args = term.args();
+    while left > 0
+        && let Some(arg) = args.next()
+    {
+        (hash, left) = (mix(hash, (!arg.is_var()).then(|| outermost(arg))?), left - 1);
+        if arg.is_compound() && args.len() == 0 {
+            args = arg.args();
+        } else if arg.is_compound() {
+            (hash, left) = hash_parts(arg, hash, left)?;
+        }
+    }
+    Some((hash, left))
 }
 
 /// How many of a key's fields are known.
@@ -82,13 +94,21 @@ pub fn at_level(key: Cell, level: Level) -> Option<u64> {
     }
 }
 
-/// Whether a row with the key `held` may unify with a call that has the key `wanted`.
+/// Whether a row may unify with a call that has these keys.
 #[inline(always)]
-pub fn agree(held: Cell, wanted: Cell) -> bool {
-    held == wanted
-        || held == WILD
-        || held.tag() == STRUCT && wanted.tag() == STRUCT && {
-            let level = level_of(held).min(level_of(wanted));
-            at_level(held, level) == at_level(wanted, level)
+pub fn agree_all(row: &[Cell], keys: &[Key]) -> bool {
+    for key in keys {
+        let held = row[key.column];
+        if held != key.value && held != WILD && !(held.tag() == STRUCT && compounds_agree(held, key.value)) {
+            return false;
         }
+    }
+    true
+}
+
+#[inline(always)]
+fn compounds_agree(held: Cell, wanted: Cell) -> bool {
+    let differ =
+        |field: u64| (held.0 ^ wanted.0) & field != 0 && held.0 & field != 0 && wanted.0 & field != 0;
+    wanted.tag() == STRUCT && !FIELDS.into_iter().any(differ)
 }

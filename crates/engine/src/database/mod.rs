@@ -56,7 +56,7 @@ pub struct Predicate {
     /// Where its clauses are entered, once that has been decided.
     clauses: Option<Ip>,
     /// Whether its rules are written with `=>`.
-    matches_only: bool,
+    pub matches_only: bool,
     has_had_rules: bool,
     /// Whether compiled code takes it for the builtin.
     assumed: bool,
@@ -136,8 +136,8 @@ impl Database {
         let bytes = rows.bytes();
         let old = std::mem::replace(&mut self[id].rows, rows);
         self.bytes += bytes;
-        self.discarded += old.bytes().saturating_sub(if old.read { 0 } else { bytes });
-        if old.read {
+        self.discarded += old.bytes().saturating_sub(if old.read.get() { 0 } else { bytes });
+        if old.read.get() {
             self.retired.insert(old.serial, old);
         } else {
             self.bytes -= old.bytes();

@@ -52,9 +52,9 @@ pub struct Rows {
     pub(super) accesses: Vec<Access>,
     pub(super) indexes: Vec<Index>,
     /// How often searches have passed over dead rows.
-    pub(super) passed_dead: usize,
+    pub(super) passed_dead: std::cell::Cell<usize>,
     /// Whether a choice may hold a cursor into these rows.
-    pub(super) read: bool,
+    pub(super) read: std::cell::Cell<bool>,
     /// Whether rows have been added out of order, which a rebuild mends.
     pub(super) disordered: bool,
 }
@@ -118,6 +118,12 @@ impl Rows {
     /// The first and last positions in use, by live rows or dead.
     pub fn span(&self) -> Option<RangeInclusive<Position>> {
         Some(*self.positions.get(self.start as usize)?..=*self.positions.last()?)
+    }
+
+    /// Whether the content is `Content::Keys`.
+    #[inline(always)]
+    pub(super) fn is_plain(&self, row: Row) -> bool {
+        self.cells[row as usize * self.width].0 as u32 == 0
     }
 
     #[inline(always)]
@@ -263,7 +269,9 @@ impl Rows {
     #[inline]
     pub(super) fn wants_rebuild(&self) -> bool {
         let rows = (self.end() - self.start) as usize;
-        2 * self.dead > rows + 16 || self.dead > 0 && self.passed_dead > 8 * rows + 64 || self.disordered
+        2 * self.dead > rows + 16
+            || self.dead > 0 && self.passed_dead.get() > 8 * rows + 64
+            || self.disordered
     }
 
     /// The same clauses in order, without the dead, and with room to prepend `room` more.

@@ -5,7 +5,7 @@
 
 use super::PredicateId;
 use super::index::Index;
-use super::key::{Key, Level, agree, level_of};
+use super::key::{Key, Level, level_of};
 use super::rows::{NO_ROW, Row, Rows};
 use crate::machine::Cell;
 
@@ -13,6 +13,7 @@ use crate::machine::Cell;
 const FEW: Row = 8;
 const MOST_INDEXES: usize = 16;
 const MOST_ACCESSES: usize = 250;
+const MASKED: usize = 14;
 const NONE: u8 = u8::MAX;
 /// Building an index costs about as much as reading the rows this many times.
 const INDEX_COST: usize = 6;
@@ -24,7 +25,7 @@ pub struct Access {
     /// The level of the key of each of the first 32 columns, in two bits.
     pattern: u64,
     index: u8,
-    wasted: usize,
+    wasted: std::cell::Cell<usize>,
     /// The number of rows at which to look for a better index again.
     settled_until: usize,
 }
@@ -33,7 +34,7 @@ impl Access {
     /// For rebuilt rows, which have no indexes: one that was needed is built at the first call.
     pub(super) fn carried_over(&self) -> Self {
         let wasted = if self.settled_until > 0 { usize::MAX / 2 } else { 0 };
-        Self { pattern: self.pattern, index: NONE, wasted, settled_until: 0 }
+        Self { pattern: self.pattern, index: NONE, wasted: wasted.into(), settled_until: 0 }
     }
 
     fn level(&self, column: usize) -> Level {
@@ -46,6 +47,8 @@ impl Access {
 pub struct Cursor {
     pub predicate: PredicateId,
     pub(super) serial: u64,
+    /// A bit for each of the first `MASKED` columns that the call has bound.
+    bound: u16,
     access: u8,
     index: u8,
     /// The next row of the chain, or of all rows where there is no index, and the next of the wild chain.
@@ -57,12 +60,14 @@ pub struct Cursor {
 
 impl Cursor {
     pub const CELLS: usize = 4;
+    /// The only one of its cells that changes as it moves.
+    pub const PLACE: usize = 2;
 
     /// As integers, for a choice to hold.
     #[inline(always)]
     pub fn to_cells(self) -> [Cell; Self::CELLS] {
         let pair = |high: u32, low: u32| Cell::int(i64::from(high) << 30 | i64::from(low));
-        let route = u32::from(self.access) << 8 | u32::from(self.index);
+        let route = u32::from(self.bound) << 16 | u32::from(self.access) << 8 | u32::from(self.index);
         [
             serial_cell(self.serial),
             pair(self.predicate.0, route),
@@ -79,6 +84,7 @@ impl Cursor {
         Self {
             predicate: PredicateId(predicate),
             serial,
+            bound: (route >> 16) as u16,
             access: (route >> 8) as u8,
             index: route as u8,
             next,
@@ -86,6 +92,12 @@ impl Cursor {
             end,
             deaths,
         }
+    }
+
+    /// The columns that the call has bound, as bits, unless it has too many.
+    #[inline(always)]
+    pub(super) fn bound_columns(self, arity: usize) -> Option<u32> {
+        (arity <= MASKED).then_some(self.bound.into())
     }
 
     /// The row that the cursor has been brought to.
@@ -107,9 +119,11 @@ impl Rows {
     #[inline(always)]
     pub(super) fn open(&mut self, predicate: PredicateId, keys: &[Key]) -> Cursor {
         let (end, deaths) = (self.end(), self.deaths);
+        let bound = keys.iter().filter(|key| key.column < MASKED).map(|key| 1 << key.column).sum();
         let mut cursor = Cursor {
             predicate,
             serial: self.serial,
+            bound,
             access: NONE,
             index: NONE,
             next: self.first,
@@ -133,7 +147,7 @@ impl Rows {
         else {
             return cursor;
         };
-        if self.accesses[number].wasted > INDEX_COST * end as usize {
+        if self.accesses[number].wasted.get() > INDEX_COST * end as usize {
             self.improve(number);
         }
         (cursor.access, cursor.index) = (number as u8, self.accesses[number].index);
@@ -144,9 +158,8 @@ impl Rows {
         cursor
     }
 
-    /// Moves past the row that the cursor is at.
     #[inline(always)]
-    pub(super) fn pass(&self, cursor: &mut Cursor) {
+    fn pass(&self, cursor: &mut Cursor) {
         match self.indexes.get(usize::from(cursor.index)) {
             None => cursor.next += 1,
             Some(index) if cursor.next < cursor.wild => cursor.next = index.next[cursor.next as usize],
@@ -154,29 +167,48 @@ impl Rows {
         }
     }
 
-    /// Brings the cursor to the next row that agrees with the keys, and says whether there is one. Adds the
-    /// rows that it passes to `work`.
+    /// As `seek`, from the row after the cursor's. A choice may hold the result.
     #[inline(always)]
-    pub(super) fn seek(&mut self, cursor: &mut Cursor, keys: &[Key], work: &mut usize) -> bool {
+    pub(super) fn next(
+        &self,
+        mut cursor: Cursor,
+        agrees: impl Fn(&[Cell]) -> bool,
+    ) -> (Option<Cursor>, usize) {
+        self.pass(&mut cursor);
+        let (found, passed) = self.seek(cursor, agrees);
+        if found.is_some() {
+            self.read.set(true);
+        }
+        (found, passed)
+    }
+
+    /// The cursor at the first row from its own on whose keys agree, and the number of rows passed.
+    #[inline(always)]
+    pub(super) fn seek(
+        &self,
+        mut cursor: Cursor,
+        agrees: impl Fn(&[Cell]) -> bool,
+    ) -> (Option<Cursor>, usize) {
         let (mut passed, mut dead) = (0, 0);
         while cursor.row() < cursor.end {
             let row = &self.cells[cursor.row() as usize * self.width..][..self.width];
             if (row[0].0 >> 32) as u32 <= cursor.deaths {
                 dead += 1;
-            } else if keys.iter().all(|key| agree(row[1 + key.column], key.value)) {
+            } else if agrees(&row[1..]) {
                 break;
             }
             passed += 1;
-            self.pass(cursor);
+            self.pass(&mut cursor);
         }
         if passed > 0 {
-            *work += passed;
-            self.passed_dead += dead;
-            if let Some(access) = self.accesses.get_mut(usize::from(cursor.access)) {
-                access.wasted += if cursor.index == NONE { passed } else { passed * CHAIN_COST };
+            self.passed_dead.update(|before| before + dead);
+            if let Some(access) = self.accesses.get(usize::from(cursor.access)) {
+                access.wasted.update(|before| {
+                    before + if cursor.index == NONE { passed } else { passed * CHAIN_COST }
+                });
             }
         }
-        cursor.row() < cursor.end
+        ((cursor.row() < cursor.end).then_some(cursor), passed)
     }
 
     pub(super) fn forget_indexes(&mut self) {
@@ -186,7 +218,7 @@ impl Rows {
 
     #[cold]
     fn new_access(&mut self, pattern: u64) -> Option<usize> {
-        let mut access = Access { pattern, index: NONE, wasted: 0, settled_until: 0 };
+        let mut access = Access { pattern, index: NONE, wasted: 0.into(), settled_until: 0 };
         access.index = self.best_index(&access);
         (self.accesses.len() < MOST_ACCESSES).then(|| {
             self.accesses.push(access);
@@ -223,7 +255,7 @@ impl Rows {
             self.accesses[number].settled_until = 2 * rows;
         }
         self.accesses[number].index = self.best_index(&self.accesses[number]);
-        self.accesses[number].wasted = 0;
+        self.accesses[number].wasted.set(0);
     }
 
     /// The highest level up to `most` at which few rows leave a column open, judged by a sample.

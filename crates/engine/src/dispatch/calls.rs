@@ -1,10 +1,9 @@
 //! Moves, frames, calls and exits.
 
 use super::predicates::Door;
-use super::{Ip, Op, Vm, size, slow_op, stubs};
-use crate::builtins::Builtin;
+use super::{Ip, Op, Vm, size, slow_op};
+use crate::machine::Machine;
 use crate::machine::stacks::{CONTINUATION, PREVIOUS};
-use crate::machine::{Cell, Machine, Stop};
 
 #[inline(always)]
 unsafe fn do_moves<const N: usize>(vm: Vm) {
@@ -46,7 +45,7 @@ impl<const N: usize, const ALLOCATE: bool> Op for Saves<N, ALLOCATE> {
 
 /// Goes through a door, for one step. This is a safe point.
 #[inline(always)]
-unsafe fn enter(mut vm: Vm, door: *const Door) {
+pub unsafe fn enter(mut vm: Vm, door: *const Door) {
     vm.fuel -= 1;
     if vm.fuel < 0 {
         vm.ip = Ip(door.cast());
@@ -129,38 +128,6 @@ impl<const ONCE: bool> Op for Wake<ONCE> {
 /// Runs what is waiting to be woken, and then the instruction from `ip` to `end` again.
 pub unsafe fn wake_first(machine: &mut Machine, waker: &str, ip: Ip, end: Ip) -> Ip {
     machine.take_woken(waker).map_or(ip, |goal| machine.interrupt_clause(goal, end, ip))
-}
-
-/// Operands: the `N` arguments. Words: the builtin and what is live.
-pub struct Inline<const N: usize>;
-
-impl<const N: usize> Op for Inline<N> {
-    #[inline(always)]
-    unsafe fn run<Then: Op>(vm: Vm) {
-        vm.slowly(|machine, ip| {
-            let end = ip.past(size(N, 2));
-            if !machine.wake_from.is_null() {
-                return wake_first(machine, "$wake_all", ip, end);
-            }
-            let builtin: &Builtin = ip.word(N, 0);
-            let args: [Cell; N] = std::array::from_fn(|index| machine.operand(ip, index));
-            machine.fuel -= 1;
-            match (builtin.run)(machine, &args) {
-                Ok(true) => end,
-                Ok(false) => stubs::fail(),
-                Err(Stop::Delegate(goal)) => machine.interrupt_clause(goal, end, end),
-                Err(stop) => machine.stop_builtin(stop, builtin, ip),
-            }
-        })
-    }
-}
-
-impl Machine {
-    #[cold]
-    pub(super) fn stop_builtin(&mut self, stop: Stop, builtin: &Builtin, again: Ip) -> Ip {
-        let culprit = self.atoms.intern(builtin.name).of(builtin.arity);
-        self.stop(stop, Some(culprit), again)
-    }
 }
 
 slow_op! {

@@ -3,7 +3,8 @@
 use std::rc::Rc;
 
 use super::arithmetic::{Apply, Binary, Compare, Evaluate, INLINE, INLINE_UNARY, Unary};
-use super::calls::{Call, Execute, Inline, Jump, Moves, Proceed, Saves, Wake};
+use super::builtins::{Argument, Inline, NameAndArity, ThreeWay};
+use super::calls::{Call, Execute, Jump, Moves, Proceed, Saves, Wake};
 use super::choices::{
     ANY, BELOW_LEVEL, Cut, Discard, Either, Enter, Fail, Level, Otherwise, Retry, SoftCut, TO_ENTRY,
     TO_LEVEL, Try, Uncatch,
@@ -286,7 +287,12 @@ impl Encoder<'_> {
                 self.put_as(Follower::Proceed(false), alone::<Proceed<false>>, &[], [])
             }
             I::Builtin { builtin, ref args, ref live } => {
-                let choose = pick!(args.len(), N in [0 1 2 3 4 5 6 7 8 9] => alone::<Inline<N>>);
+                let choose = match (builtin.name, args.len()) {
+                    ("arg", 3) => alone::<Argument>,
+                    ("functor", 3) => alone::<NameAndArity>,
+                    ("compare", 3) => alone::<ThreeWay>,
+                    (_, arity) => pick!(arity, N in [0 1 2 3 4 5 6 7 8 9] => alone::<Inline<N>>),
+                };
                 self.put(choose, args, [address(builtin), Extra::Live(live.clone())]);
             }
             I::Wake { once, ref live } => {

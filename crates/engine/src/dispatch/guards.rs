@@ -118,7 +118,10 @@ impl<const SAME: bool> Op for Identical<SAME> {
         } else if left.is_immediate() || left.tag() != right.tag() {
             branch::<Then>(vm, !SAME)
         } else {
-            vm.slowly(order_slowly)
+            match undecided(vm.ip) {
+                Some(target) if left.is_compound() => vm.go(target),
+                _ => vm.slowly(order_slowly),
+            }
         }
     }
 }

@@ -7,6 +7,7 @@
 #![expect(unsafe_op_in_unsafe_fn, reason = "every line of a handler rests on that one trust")]
 
 mod arithmetic;
+mod builtins;
 mod calls;
 mod choices;
 mod code;
@@ -20,6 +21,7 @@ mod terms;
 use std::hint::select_unpredictable;
 
 pub use self::arithmetic::is_inline;
+pub use self::builtins::RecentDoors;
 pub use self::code::{CodeSpace, Rule};
 pub use self::instruction::{Callee, CutTo, Field, Instruction, Label, Live, Orders, Types};
 pub use self::predicates::Door;

@@ -1,11 +1,12 @@
 //! The ways into a predicate that are not compiled code: linking, rows, tables and builtins.
 
+use super::builtins::{CallClosure, Called};
 use super::stubs::{self, word};
 use super::{Ip, Op, Vm, Word, slow_op};
-use crate::builtins::{Builtin, Run};
+use crate::builtins::Builtin;
 use crate::database::{Cursor, PredicateId};
 use crate::machine::stacks::Choice;
-use crate::machine::{Cell, Machine, Outcome};
+use crate::machine::{Cell, Machine};
 
 /// What a call goes through. Code holds its address, so a predicate can change without its callers knowing.
 #[repr(C)]
@@ -19,9 +20,15 @@ pub struct Door {
 impl Door {
     pub fn new(predicate: PredicateId, arity: u32, builtin: Option<&'static Builtin>) -> Box<Self> {
         let id = Word { bits: predicate.0.into() };
+        let called = match builtin.map(|builtin| (builtin.name, arity)) {
+            Some(("call", 1)) => word::<CallClosure<0>>(),
+            Some(("call", 2)) => word::<CallClosure<1>>(),
+            Some(("call", 3)) => word::<CallClosure<2>>(),
+            Some(("call", 4)) => word::<CallClosure<3>>(),
+            _ => word::<Called>(),
+        };
         let builtin = Word { address: builtin.map_or(std::ptr::null(), std::ptr::from_ref).cast() };
-        let ways =
-            [[word::<Link>(), id], [word::<Rows>(), id], [word::<Tabled>(), id], [word::<Called>(), builtin]];
+        let ways = [[word::<Link>(), id], [word::<Rows>(), id], [word::<Tabled>(), id], [called, builtin]];
         let door = Box::new(Self { target: Ip::NONE.into(), arity: arity as usize, ways });
         door.unlink();
         door
@@ -69,7 +76,14 @@ unsafe fn predicate_at(ip: Ip) -> PredicateId {
 }
 
 slow_op!(Link => |machine, ip| machine.link(predicate_at(ip)).unwrap_or_else(|stop| machine.stop(stop, None, ip)));
-slow_op!(Rows => |machine, ip| machine.call_rows(predicate_at(ip)));
+
+slow_op!(Rows => |machine, ip| {
+    let (id, arity) = (predicate_at(ip), machine.database[predicate_at(ip)].count_call());
+    let Some(cursor) = machine.first_clause(id, machine.arguments(arity)) else { return stubs::fail() };
+    let move_on = |machine: &mut Machine, next: Option<Cursor>| next.into_iter().for_each(|next| machine.push_rows(arity, next));
+    let arguments = std::slice::from_raw_parts(machine.x, arity);
+    machine.take_plain_row(cursor, arguments, move_on).unwrap_or_else(|| machine.take_row(cursor, arity))
+});
 
 slow_op!(Tabled => |machine, ip| {
     let functor = machine.database[predicate_at(ip)].functor;
@@ -80,58 +94,22 @@ slow_op!(Tabled => |machine, ip| {
 
 slow_op!(RetryRows => |machine, _| {
     let choice = machine.b;
-    let arity = (*choice).arity as usize - Cursor::CELLS;
-    let saved = Choice::arguments(choice);
-    for index in 0..arity {
-        *machine.x.add(index) = saved.add(index).read_volatile();
-    }
-    machine.b = Choice::previous(choice);
-    machine.retry_rows(Cursor::from_cells(*saved.add(arity).cast()), arity)
-});
-
-/// The most arguments that a builtin takes, or saves for a retry.
-const MOST_ARGUMENTS: usize = 12;
-
-slow_op!(Called => |machine, ip| {
-    let builtin: &Builtin = ip.word(0, 0);
-    let mut args = [Cell::NIL; MOST_ARGUMENTS];
-    let args = &mut args[..builtin.arity as usize];
-    args.iter_mut().enumerate().for_each(|(index, arg)| *arg = machine.register(index).resolve());
-    let outcome = (builtin.run)(machine, args);
-    machine.after_call(outcome).unwrap_or_else(|stop| machine.stop_builtin(stop, builtin, ip))
-});
-
-slow_op!(RetryBuiltin => |machine, ip| {
-    let choice = machine.b;
-    let (saved, count) = (Choice::arguments(choice), (*choice).arity as usize - 1);
-    let mut state = [Cell::NIL; MOST_ARGUMENTS];
-    let state = &mut state[..count];
-    state.iter_mut().enumerate().for_each(|(index, cell)| *cell = (*saved.add(index)).resolve());
-    let retry = std::mem::transmute::<u64, Run>((*saved.add(count)).0 >> 3);
-    machine.b = Choice::previous(choice);
-    machine.fuel -= 1;
-    let outcome = retry(machine, state);
-    machine.after_call(outcome).unwrap_or_else(|stop| {
-        if matches!(stop, crate::machine::Stop::Suspend) {
-            machine.push_retry(retry, state);
-        }
-        machine.stop(stop, None, ip)
+    let (arity, saved) = ((*choice).arity as usize - Cursor::CELLS, Choice::arguments(choice));
+    let held = saved.add(arity).cast::<[Cell; Cursor::CELLS]>();
+    let cursor = Cursor::from_cells(*held);
+    let move_on = |machine: &mut Machine, next: Option<Cursor>| match next {
+        Some(next) => (*held)[Cursor::PLACE] = next.to_cells()[Cursor::PLACE],
+        None => machine.b = Choice::previous(choice),
+    };
+    machine.take_plain_row(cursor, std::slice::from_raw_parts(saved, arity), move_on).unwrap_or_else(|| {
+        (0..arity).for_each(|index| *machine.x.add(index) = saved.add(index).read_volatile());
+        machine.b = Choice::previous(choice);
+        machine.resume_clauses(cursor, machine.arguments(arity));
+        machine.take_row(cursor, arity)
     })
 });
 
 impl Machine {
-    #[inline(always)]
-    fn after_call(&mut self, outcome: Outcome) -> Result<Ip, crate::machine::Stop> {
-        Ok(if outcome? { self.detour.take().unwrap_or_else(|| self.leave()) } else { stubs::fail() })
-    }
-
-    /// Leaves a choice that runs `retry` on `state`. Only for `Builtin::called`, and before it binds anything.
-    #[inline]
-    pub fn push_retry(&mut self, retry: Run, state: &[Cell]) {
-        assert!(state.len() <= MOST_ARGUMENTS);
-        self.push_choice_of(stubs::retry_builtin(), state, &[Cell::int(retry as usize as i64)]);
-    }
-
     /// Leaves a choice that goes on with the rows of a predicate whose arguments are in the registers.
     #[inline]
     pub(crate) fn push_rows(&mut self, arity: usize, cursor: Cursor) {
@@ -141,7 +119,7 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn push_choice_of(&mut self, alternative: Ip, first: &[Cell], second: &[Cell]) {
+    pub(super) fn push_choice_of(&mut self, alternative: Ip, first: &[Cell], second: &[Cell]) {
         // SAFETY: the choice is given room for just these cells.
         unsafe {
             let saved = self.push_choice(first.len() + second.len(), alternative, self.e, self.h);

@@ -1,8 +1,9 @@
 //! Fixed pieces of code that belong to no clause.
 
+use super::builtins::{Count, RetryBuiltin};
 use super::calls::{Proceed, Resume};
 use super::choices::{Discard, Fail};
-use super::predicates::{RetryBuiltin, RetryRows};
+use super::predicates::RetryRows;
 use super::{Dispatch, Ip, Op, Slot, Vm, Word, handler, slow_op};
 use crate::host::Event;
 use crate::machine::Machine;
@@ -37,6 +38,7 @@ stubs! {
     /// The continuation of a query, whose frame holds the template.
     answer: Answer;
     exhausted: Exhausted;
+    count: Count;
     retry_rows: RetryRows;
     retry_builtin: RetryBuiltin;
 }

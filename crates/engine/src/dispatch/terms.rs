@@ -10,18 +10,24 @@ use crate::machine::cell::{LIST, REF, STRUCT};
 use crate::machine::{Cell, Machine, Record};
 
 /// How a unification went that needs no walk.
-enum Quick {
+pub enum Quick {
     Unified,
     Failed,
     Undecided,
 }
 
 #[inline(always)]
-unsafe fn unify_quickly(vm: &mut Vm, left: Cell, right: Cell) -> Quick {
+pub unsafe fn unify_quickly(vm: &mut Vm, left: Cell, right: Cell) -> Quick {
     let (left, right) = (left.resolve(), right.resolve());
     if left.is_var() {
         if right.is_var() {
-            return if left == right { Quick::Unified } else { Quick::Undecided };
+            // The younger is bound to the older. Only one that would be trailed can have attributes.
+            let (older, younger) = (Cell(left.0.min(right.0)), Cell(left.0.max(right.0)));
+            if younger.untagged(REF) < vm.machine().hb {
+                return if left == right { Quick::Unified } else { Quick::Undecided };
+            }
+            *younger.untagged(REF) = older;
+            return Quick::Unified;
         }
         vm.bind(left, right);
     } else if right.is_var() {

@@ -25,6 +25,14 @@ impl Machine {
         if !left.is_compound() {
             return self.compare_unlike(left, right);
         }
+        // Pairs and records are mostly told apart by their first arguments.
+        if left.functor() == right.functor()
+            && let Some((first, other)) =
+                left.args().zip(right.args()).take(4).find(|(first, other)| first != other)
+            && first.is_immediate()
+        {
+            return self.compare_unlike(first, other);
+        }
         let unlike = |machine: &mut Self, left, right| match machine.compare_unlike(left, right) {
             Ordering::Equal => ControlFlow::Continue(()),
             order => ControlFlow::Break(order),

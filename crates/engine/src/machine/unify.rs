@@ -2,8 +2,15 @@
 
 use std::ops::ControlFlow;
 
-use super::cell::BOXED;
+use super::cell::{BOXED, STRUCT};
 use super::{Cell, Machine};
+
+const SMALL_PAIRS: u32 = 128;
+
+enum Mismatch {
+    Found,
+    Unknown,
+}
 
 impl Machine {
     /// Unifies two terms, without the occurs check. After `false`, bindings stay until backtracking.
@@ -19,7 +26,53 @@ impl Machine {
         self.unify_unlike(left, right)
     }
 
+    /// Most terms are small, and are done by a recursion that has no bookkeeping and gives up on the others.
     fn unify_compounds(&mut self, left: Cell, right: Cell) -> bool {
+        match self.unify_small(left, right, SMALL_PAIRS) {
+            Ok(left_over) => {
+                self.charge(((SMALL_PAIRS - left_over) / 4) as usize);
+                true
+            }
+            Err(Mismatch::Found) => false,
+            Err(Mismatch::Unknown) => self.unify_large(left, right),
+        }
+    }
+
+    /// Enters at most `allowance` pairs of compounds, and gives how many more it could have.
+    fn unify_small(&mut self, mut left: Cell, mut right: Cell, mut allowance: u32) -> Result<u32, Mismatch> {
+        'pair: loop {
+            allowance = allowance.checked_sub(1).ok_or(Mismatch::Unknown)?;
+            let (mut lefts, mut rights, mut count) = (left.address(), right.address(), 2);
+            // SAFETY: a structure points to its header and its arguments, a list cell to two cells.
+            unsafe {
+                if left.tag() != right.tag() {
+                    return Err(Mismatch::Found);
+                } else if left.tag() == STRUCT {
+                    count = (*lefts).header_functor().arity;
+                    if *lefts != *rights || count > SMALL_PAIRS {
+                        return Err(if *lefts == *rights { Mismatch::Unknown } else { Mismatch::Found });
+                    }
+                    (lefts, rights) = (lefts.add(1), rights.add(1));
+                }
+                while count > 0 {
+                    (left, right) = ((*lefts).resolve(), (*rights).resolve());
+                    (lefts, rights, count) = (lefts.add(1), rights.add(1), count - 1);
+                    if left == right {
+                    } else if !left.is_compound() || !right.is_compound() {
+                        self.unify_unlike(left, right).then_some(()).ok_or(Mismatch::Found)?;
+                    } else if count == 0 {
+                        continue 'pair;
+                    } else {
+                        allowance = self.unify_small(left, right, allowance)?;
+                    }
+                }
+            }
+            return Ok(allowance);
+        }
+    }
+
+    #[inline(never)]
+    fn unify_large(&mut self, left: Cell, right: Cell) -> bool {
         let unlike = |machine: &mut Self, left, right| match machine.unify_unlike(left, right) {
             true => ControlFlow::Continue(()),
             false => ControlFlow::Break(()),
