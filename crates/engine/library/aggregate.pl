@@ -8,8 +8,6 @@
 
 % aggregate_all(+Spec, ?Discriminator, :Goal, -Result): as aggregate_all/3, over solutions that differ in
 % Discriminator.
-% aggregate_all(+Spec, ?Discriminator, :Goal, -Result): as aggregate_all/3, over solutions that differ in
-% Discriminator.
 aggregate_all(Spec, Discriminator, Goal, Result) :-
     row_of(Spec, Row),
     findall(Discriminator-Row, Goal, Found),
@@ -19,15 +17,11 @@ aggregate_all(Spec, Discriminator, Goal, Result) :-
 
 % aggregate(+Spec, :Goal, -Result): aggregates for each binding of Goal's free variables; fails if there is no
 % solution.
-% aggregate(+Spec, :Goal, -Result): aggregates for each binding of Goal's free variables; fails if there is no
-% solution.
 aggregate(Spec, Goal, Result) :-
     row_of(Spec, Row),
     bagof(Row, Goal, Rows),
     summary(Spec, Rows, Result).
 
-% aggregate(+Spec, ?Discriminator, :Goal, -Result): aggregates for each binding of Goal's free variables;
-% fails if there is no solution.
 % aggregate(+Spec, ?Discriminator, :Goal, -Result): aggregates for each binding of Goal's free variables;
 % fails if there is no solution.
 aggregate(Spec, Discriminator, Goal, Result) :-
@@ -107,8 +101,6 @@ values_sharing([Key-Value|Pairs], Key, [Value|Values]) :- values_sharing(Pairs, 
 call_each([]).
 call_each([Goal|Goals]) :- call(Goal), call_each(Goals).
 
-% free_variables(+Goal, +Template, +Known, -Variables): adds to Known the variables of Goal that are free, as
-% bagof/3 sees it.
 % free_variables(+Goal, +Template, +Known, -Variables): adds to Known the variables of Goal that are free, as
 % bagof/3 sees it.
 free_variables(Term, Bound, Known, Variables) :-

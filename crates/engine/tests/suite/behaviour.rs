@@ -43,3 +43,16 @@ fn every_case_holds_with_a_collection_at_every_safe_point() {
 fn every_case_is_true_of_swi_prolog() {
     check_every_file(|program| swipl_output(program, "check_cases"));
 }
+
+#[test]
+fn long_lists_and_deep_terms_need_no_native_stack() {
+    let mut engine = load("wrap(0, T, T) :- !. wrap(N, T, W) :- M is N - 1, wrap(M, box(T), W).");
+    for goal in [
+        "length(L, 300000), term_variables(L, Vs), length(Vs, 300000), numlist(1, 300000, L), sum_list(L, _)",
+        "findall(I-_, between(1, 300000, I), L), list_to_set(L, S), S == L, copy_term(L, C), C =@= L",
+        "wrap(300000, core, W), duplicate_term(W, V), compare(=, W, V), assertz(kept(W)), kept(K), K == W",
+        "wrap(300000, X, W), wrap(300000, Y, V), W =@= V, unifiable(W, V, [_]), term_singletons(W, [_]), X \\== Y",
+    ] {
+        assert!(output(&mut engine, goal, u64::MAX).is_ok(), "{goal}");
+    }
+}

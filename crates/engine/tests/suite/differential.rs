@@ -64,8 +64,8 @@ fn generated_programs_behave_as_on_swi_prolog() {
 
 /// What SWI-Prolog writes for each program, as far as it gets.
 fn peer_outputs(programs: &[(Generated, String)]) -> Option<Vec<String>> {
-    // Moving a body's unifications into the head changes some answers in SWI-Prolog 9.
-    let mut text = format!(":- set_prolog_flag(optimise_unify, false).\n{SHARED}");
+    // In SWI-Prolog 9.2.9 a last call sometimes loses a fresh variable that it passes twice.
+    let mut text = format!(":- set_prolog_flag(last_call_optimisation, false).\n{SHARED}");
     text.extend(programs.iter().map(|(generated, _)| generated.text.as_str()));
     text.extend(programs.iter().map(|(generated, _)| format!("each({}).\n", generated.goal)));
     let written = swipl_output(&text, "forall(each(Goal), (Goal, flush_output))")?;

@@ -13,7 +13,13 @@ pub struct Generated {
 }
 
 pub fn program(seed: u64) -> Generated {
-    let mut writer = Writer { random: Rng::with_seed(seed), seed, arities: Vec::new(), variables: 0 };
+    let mut writer = Writer {
+        random: Rng::with_seed(seed),
+        seed,
+        arities: Vec::new(),
+        variables: 0,
+        catchers: "a f(B) error(_,_) _",
+    };
     let mut text = format!(":- dynamic d{seed}/2.\n");
     let mut queries = Vec::new();
     for _ in 0..writer.random.usize(..12) {
@@ -28,6 +34,8 @@ pub fn program(seed: u64) -> Generated {
         queries.push(format!("p{seed}_{index}({})", ["A", "B", "C", "D"][..arity].join(", ")));
         queries.extend((0..4).map(|_| writer.call(index)));
     }
+    // A query shows all its variables, and the context of an error is left open.
+    writer.catchers = "a f(B)";
     queries.extend([writer.body(2), format!("d{seed}(A, B)")]);
     text.extend(queries.iter().map(|query| format!("q{seed}(({query})).\n")));
     Generated { text, goal: format!("show_queries(q{seed})") }
@@ -40,6 +48,7 @@ struct Writer {
     arities: Vec<usize>,
     /// How many variables the clause being written draws on.
     variables: usize,
+    catchers: &'static str,
 }
 
 impl Writer {
@@ -141,9 +150,25 @@ impl Writer {
         format!("p{seed}_{index}({})", self.terms(arity))
     }
 
+    /// A goal that the compiler may turn into a loop.
+    fn over_lists(&mut self) -> String {
+        let (name, parameters, rest) = match self.random.usize(..4) {
+            0 => ("maplist".into(), "A", String::new()),
+            1 => ("maplist".into(), "A, B", format!(", {}", self.variable())),
+            2 => ("foldl".into(), "A, B, C", format!(", 0, {}", self.variable())),
+            _ => (self.pick("include exclude"), "A", format!(", {}", self.variable())),
+        };
+        let (seed, count) = (self.seed, parameters.split(',').count());
+        let closure = match self.arities.iter().rposition(|&arity| arity == count + 1) {
+            Some(index) if self.random.bool() => format!("p{seed}_{index}({})", self.term(1)),
+            _ => format!("{}[{parameters}]>>({})", self.pick("{D}/ {}/ {B,E}/  "), self.body(0)),
+        };
+        format!("{name}({closure}, [{}]{rest})", self.several(2, |writer| writer.term(0)))
+    }
+
     fn simple(&mut self) -> String {
         let (variable, seed) = (self.variable(), self.seed);
-        match self.random.usize(..32) {
+        match self.random.usize(..38) {
             0..=7 if !self.arities.is_empty() => {
                 let index = self.random.usize(..self.arities.len());
                 self.call(index)
@@ -170,6 +195,19 @@ impl Writer {
             28 => format!("compound({variable}), arg({}, {variable}, {})", self.pick("1 2 _"), self.term(1)),
             29 => format!("copy_term({}, {variable})", self.term(2)),
             30 => format!("dif({variable}, {})", self.pick("a 1 2 [] f(a)")),
+            31 | 32 => self.over_lists(),
+            33 => format!(
+                "T1 = f({}), setarg(1, T1, {}), {variable} = T1",
+                self.pick("a 1"),
+                self.pick("b [2]")
+            ),
+            34 => format!(
+                "{}(k{seed}, {}), b_getval(k{seed}, {variable})",
+                self.pick("b_setval nb_setval"),
+                self.number()
+            ),
+            35 => format!("nonvar({variable}), {variable} =.. {}", self.pick("[A|_] [_,C] [f,A]")),
+            36 => format!("{} = T2, call(T2)", self.pick("(A=1;A=2) (member(B,[a,b]),!) (A==B->true;fail)")),
             _ => self.pick("true true fail throw(a) throw(f(A))"),
         }
     }
@@ -184,7 +222,7 @@ impl Writer {
             return self.simple();
         }
         let [a, b, c] = [0, depth - 1, depth - 1].map(|depth| self.body(depth));
-        match self.random.usize(..18) {
+        match self.random.usize(..20) {
             0..=2 => format!("({b} ; {c})"),
             3..=6 => format!("({a} -> {b} ; {c})"),
             7 => format!("({b} -> {c} ; {a} -> {} ; true)", self.simple()),
@@ -195,7 +233,9 @@ impl Writer {
             13 => format!("findall({}, ({b}), {})", self.term(1), self.variable()),
             14 => format!("forall(({a}), ({b}))"),
             15 => format!("aggregate_all(count, ({b}), N), {} = N", self.variable()),
-            _ => format!("catch(({b}), {}, ({c}))", self.pick("a f(B) error(_,_) _")),
+            16 => format!("aggregate_all(sum(S), ({b}, some_number(S)), M), {} = M", self.variable()),
+            17 => format!("once(call_cleanup(({b}), write(cleaned)))"),
+            _ => format!("catch(({b}), {}, ({c}))", self.pick(self.catchers)),
         }
     }
 }

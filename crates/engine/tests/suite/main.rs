@@ -1,5 +1,6 @@
 //! The engine, tested through its public interface and against real SWI-Prolog.
 
+mod bad_arguments;
 mod behaviour;
 mod datalog;
 mod differential;
@@ -8,3 +9,4 @@ mod support;
 mod table;
 mod tabling;
 mod termination;
+mod text;

@@ -24,7 +24,7 @@ pub fn load(program: &str) -> Engine {
 /// What `goal` writes on the way to its first answer, or what came in place of an answer.
 pub fn output(engine: &mut Engine, goal: &str, steps: u64) -> Result<String, Event> {
     engine
-        .begin(Request { limits: Limits { steps, memory: 1 << 30, output: 1 << 20 }, ..Request::default() });
+        .begin(Request { limits: Limits { steps, memory: 1 << 28, output: 1 << 20 }, ..Request::default() });
     let goal = parse(goal).expect("the goal reads");
     engine.solve(Term::compound("-", [Term::atom("answer"), goal]).as_ref());
     let event = loop {
