@@ -12,6 +12,7 @@ mod reply;
 mod request;
 mod settings;
 mod stored;
+mod threads;
 mod workers;
 mod write;
 

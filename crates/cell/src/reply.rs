@@ -85,7 +85,7 @@ pub struct Answers {
     pub certificate: Option<CertificateRef>,
     /// The cell's operators, for writing the values.
     pub syntax: Arc<Syntax>,
-    pub(crate) cursor: Option<Cursor>,
+    pub(crate) cursor: Option<Box<Cursor>>,
 }
 
 impl Answers {

@@ -48,11 +48,19 @@ impl Mirror {
         Ok(mirror)
     }
 
-    /// Takes these predicates as a draft has them.
-    pub fn follow(&mut self, draft: &mut Draft, predicates: Vec<Indicator>) -> Result<()> {
+    /// Takes these predicates as a draft has them, and gives the older rules that this may affect.
+    pub fn follow(
+        &mut self,
+        draft: &mut Draft,
+        predicates: Vec<Indicator>,
+    ) -> Result<Vec<(Indicator, Position)>> {
+        let had_rules = !self.clauses.is_empty();
         predicates.iter().try_for_each(|predicate| self.refresh(predicate, draft))?;
         self.drafted = predicates;
-        Ok(())
+        if !had_rules {
+            self.program.assume_reviewed();
+        }
+        Ok(self.program.review())
     }
 
     fn refresh(&mut self, predicate: &Indicator, from: &mut Draft) -> Result<()> {

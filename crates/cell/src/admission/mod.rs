@@ -1,4 +1,4 @@
-//! Admission: the only way a rule enters a cell. It is analysed, loaded on trial, and certified in the commit
+//! Admission: the only way a rule enters a cell. It is analysed, compiled on trial, and certified in the commit
 //! that stores it. An older rule whose findings change gets a new certificate in that same commit.
 
 mod mirror;
@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use cells_analysis::{Facts, Findings, Violation, redefinition};
 use cells_store::{Clause, Predicate};
 use cells_syntax::{Indicator, Term, clause_parts, error_message};
-use cells_worker::{Clauses, Position};
+use cells_worker::{Clauses, Fault, Position};
 use foldhash::HashMap;
 pub use mirror::Mirror;
 pub use sandbox::{screen_goal, screen_rule};
@@ -18,7 +18,7 @@ use sha2::{Digest, Sha256};
 
 use crate::certificates::Admission;
 use crate::stored::{self, PredicateNote, RuleNote};
-use crate::workers::lock;
+use crate::threads::{join, lock};
 use crate::write::{Reading, Rule, Transaction};
 use crate::{AdmittedRule, Cell, Error, Result, Rights, Warning};
 
@@ -31,6 +31,16 @@ struct Reviewed {
     findings: Findings,
 }
 
+/// Where the rules of a reading are stored.
+struct Located<'r> {
+    /// One for each rule, in order.
+    places: Vec<Place>,
+    /// Every stored copy of them, with the rule as it was written.
+    copies: HashMap<Place, &'r Rule>,
+    /// The copies that have yet to be admitted.
+    new: Vec<(Place, Term)>,
+}
+
 impl Transaction<'_> {
     /// Admits what the draft now holds, of which `reading` is the latest part.
     pub fn admit(&mut self, reading: &Reading) -> Result<(Vec<AdmittedRule>, Vec<Warning>)> {
@@ -39,9 +49,19 @@ impl Transaction<'_> {
         if !reading.rules.is_empty() {
             self.cell.require(Rights::Rules)?;
         }
-        let (places, copies) = self.locate(reading)?;
-        let mut reviewed = self.review(relevant, copies.keys())?;
-        self.verify(&mut reviewed)?;
+        let Located { places, copies, new } = self.locate(reading)?;
+        let cell = self.cell;
+        let (reviewed, failed) = std::thread::scope(|scope| {
+            let trial = (!new.is_empty()).then(|| scope.spawn(|| verify(cell, &new)));
+            (self.review(relevant, copies.keys()), trial.map(join).transpose())
+        });
+        let mut reviewed = reviewed?;
+        for (place, violation) in failed?.into_iter().flatten() {
+            // Where analysis has refused the rule too, its reason is the clearer.
+            if let Some(rule) = reviewed.get_mut(&place).filter(|rule| rule.findings.violations.is_empty()) {
+                rule.findings.violations.push(violation);
+            }
+        }
 
         let written = || reading.rules.iter().zip(&places).map(|(rule, place)| (rule, &reviewed[place]));
         let refused = written().filter(|(_, found)| !found.findings.violations.is_empty());
@@ -111,25 +131,24 @@ impl Transaction<'_> {
         Ok(relevant)
     }
 
-    /// Where each rule of a reading now is; and every stored copy of one, with the rule as it was written.
-    fn locate<'r>(&mut self, reading: &'r Reading) -> Result<(Vec<Place>, HashMap<Place, &'r Rule>)> {
+    fn locate<'r>(&mut self, reading: &'r Reading) -> Result<Located<'r>> {
         let written: HashMap<&Term, &Rule> =
             reading.rules.iter().rev().map(|rule| (&rule.term, rule)).collect();
         let predicates: BTreeSet<Indicator> =
             written.keys().filter_map(|term| clause_parts(term.as_ref()).0.indicator()).collect();
-        let (mut last, mut copies) = (HashMap::default(), HashMap::default());
+        let (mut last, mut copies, mut new) = (HashMap::default(), HashMap::default(), Vec::new());
         for predicate in predicates {
             for clause in self.draft.rules_of(&predicate)? {
                 if let Some(&rule) = written.get(&clause.term) {
-                    last.insert(&rule.term, (predicate.clone(), clause.position));
-                    copies.insert((predicate.clone(), clause.position), rule);
+                    let place = (predicate.clone(), clause.position);
+                    last.insert(&rule.term, place.clone());
+                    copies.insert(place.clone(), rule);
+                    new.extend(clause.held.note.is_empty().then_some((place, clause.term)));
                 }
             }
         }
-        let place = |rule: &Rule| {
-            last.get(&rule.term).cloned().ok_or_else(|| Error::from(cells_worker::Fault::Protocol))
-        };
-        Ok((reading.rules.iter().map(place).collect::<Result<_>>()?, copies))
+        let place = |rule: &Rule| last.get(&rule.term).cloned().ok_or_else(|| Error::from(Fault::Protocol));
+        Ok(Located { places: reading.rules.iter().map(place).collect::<Result<_>>()?, copies, new })
     }
 
     /// The findings on the rules that were just written, and on those that the draft may have affected.
@@ -145,8 +164,7 @@ impl Transaction<'_> {
         }
         let mut kept = lock(&self.cell.slot.mirror);
         let mut mirror = Mirror::at(kept.take(), self.draft.view())?;
-        mirror.follow(self.draft, relevant)?;
-        places.extend(mirror.program.review());
+        places.extend(mirror.follow(self.draft, relevant)?);
         for (predicate, position) in places {
             if let Some((clause, findings)) =
                 self.draft.clause(&predicate, position)?.zip(mirror.program.findings(&predicate, position))
@@ -159,24 +177,6 @@ impl Transaction<'_> {
         }
         *kept = Some(mirror);
         Ok(reviewed)
-    }
-
-    /// Has a worker load the new rules. One that it cannot load is refused.
-    fn verify(&mut self, reviewed: &mut BTreeMap<Place, Reviewed>) -> Result<()> {
-        let is_new =
-            |(_, rule): &(_, &mut Reviewed)| rule.note.is_none() && rule.findings.violations.is_empty();
-        let mut new: Vec<_> = reviewed.iter_mut().filter(is_new).collect();
-        if new.is_empty() {
-            return Ok(());
-        }
-        let mut rules = Clauses::default();
-        (0..).zip(&new).for_each(|(index, (_, rule))| rules.push(index, rule.clause.term.as_ref()));
-        for (index, error) in self.cell.lease(true)?.with_restart(|replica| replica.verify(rules.clone()))? {
-            let ((predicate, _), rule) = new.get_mut(index as usize).ok_or(cells_worker::Fault::Protocol)?;
-            let reason = format!("a rule of {predicate} does not load: {}", error_message(error.as_ref()));
-            rule.findings.violations.push(Violation { predicate: predicate.clone(), reason });
-        }
-        Ok(())
     }
 
     /// Mints a certificate for each rule that has none for its present findings.
@@ -220,6 +220,19 @@ impl Transaction<'_> {
         }
         Ok(())
     }
+}
+
+/// Has a worker compile rules, and gives the reason for each that it cannot.
+fn verify(cell: &Cell<'_>, rules: &[(Place, Term)]) -> Result<Vec<(Place, Violation)>> {
+    let mut clauses = Clauses::default();
+    (0..).zip(rules).for_each(|(index, (_, rule))| clauses.push(index, rule.as_ref()));
+    let failed = cell.lease(true)?.with_restart(|replica| replica.verify(clauses.clone()))?;
+    let explain = |(index, error): (Position, Term)| {
+        let (place, _) = rules.get(index as usize).ok_or(Fault::Protocol)?;
+        let reason = format!("a rule of {} does not compile: {}", place.0, error_message(error.as_ref()));
+        Ok((place.clone(), Violation { predicate: place.0.clone(), reason }))
+    };
+    failed.into_iter().map(explain).collect()
 }
 
 fn admitted(

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use crate::workers::lock;
+use crate::threads::lock;
 use crate::{Cells, Code, Error, Result, stored};
 
 const SHELF: &str = "signing";

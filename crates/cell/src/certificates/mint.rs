@@ -12,13 +12,14 @@ use super::keys::{Signer, random};
 use super::{ADMISSIONS, Kept, QUERIES, Replay, STATUSES, Status, Subject, digest, digest_answers};
 use crate::inspect::one_line;
 use crate::query::Proved;
+use crate::threads::map_in_parallel;
 use crate::{Cell, CertificateRef, Result, stored};
 
 /// The most clauses, of those that a proof wrote, that its certificate lists.
 const MOST_WRITTEN: usize = 1000;
 
-/// Fewer certificates than this are not worth a second thread.
-const THREAD_SHARE: usize = 256;
+/// The certificates of one commit are stored this many to a record. An id is the record's key and an index.
+const BUNDLE: usize = 32;
 
 /// A rule to certify.
 pub struct Admission<'a> {
@@ -89,33 +90,39 @@ impl Cell<'_> {
             return Ok(Vec::new());
         }
         let signer = self.cells.keys.current(&self.cells.store)?;
-        let mint = |rules: &[Admission<'_>]| -> Result<Vec<_>> {
-            rules.iter().map(|rule| self.mint_admission(rule, syntax, revision, &signer)).collect()
+        let bundle = |rules: &&[Admission<'_>]| {
+            let key = format!("rule_{}", EntryId::new());
+            let ids: Vec<String> = (0..rules.len()).map(|index| format!("{key}_{index}")).collect();
+            let mint = |(rule, id): (_, &String)| self.mint_admission(id, rule, syntax, revision, &signer);
+            let kept = rules.iter().zip(&ids).map(mint).collect::<Result<Vec<Kept>>>()?;
+            Ok((key, ids, stored::encode(&kept)))
         };
-        let minted = if rules.len() < 2 * THREAD_SHARE { mint(rules)? } else { in_parallel(rules, mint)? };
-        let (admissions, statuses) = (self.shelf(ADMISSIONS), self.shelf(STATUSES));
-        let keep = |(rule, (id, kept)): (&Admission<'_>, (String, Vec<u8>))| {
-            batch.put(&admissions, &id, kept, None);
-            if let Some(older) = rule.supersedes {
-                batch.put(&statuses, older, stored::encode(&(Status::Superseded, Some(&id))), None);
-            }
-            id
-        };
-        Ok(rules.iter().zip(minted).map(keep).collect())
+        // Signing is the largest cost of loading many rules.
+        let bundles: Vec<Result<_>> = map_in_parallel(&rules.chunks(BUNDLE).collect::<Vec<_>>(), bundle);
+        let (admissions, statuses, mut all) = (self.shelf(ADMISSIONS), self.shelf(STATUSES), Vec::new());
+        for bundle in bundles {
+            let (key, ids, kept) = bundle?;
+            batch.put(&admissions, &key, kept, None);
+            all.extend(ids);
+        }
+        for (older, id) in rules.iter().zip(&all).filter_map(|(rule, id)| Some((rule.supersedes?, id))) {
+            batch.put(&statuses, older, stored::encode(&(Status::Superseded, Some(id))), None);
+        }
+        Ok(all)
     }
 
     fn mint_admission(
         &self,
+        id: &str,
         rule: &Admission<'_>,
         syntax: &Syntax,
         revision: u64,
         signer: &Signer,
-    ) -> Result<(String, Vec<u8>)> {
+    ) -> Result<Kept> {
         let Admission { term, names, findings, position, supersedes } = *rule;
         let predicate = clause_parts(term.as_ref()).0.indicator();
-        let id = format!("rule_{}", EntryId::new());
         let unsigned = Unsigned {
-            id: &id,
+            id,
             revision,
             claims: AdmissionClaims {
                 validated: findings.violations.is_empty(),
@@ -133,8 +140,7 @@ impl Cell<'_> {
                 supersedes: supersedes.map(String::from),
             },
         };
-        let kept = self.seal(unsigned, signer)?;
-        Ok((id, kept))
+        self.seal(unsigned, signer)
     }
 
     pub(crate) fn certify_query(
@@ -184,11 +190,11 @@ impl Cell<'_> {
             },
         };
         let signer = self.cells.keys.current(&self.cells.store)?;
-        batch.log(&self.shelf(QUERIES), entry, self.seal(unsigned, &signer)?);
+        batch.log(&self.shelf(QUERIES), entry, stored::encode(&self.seal(unsigned, &signer)?));
         Ok(self.cells.reference(&id))
     }
 
-    fn seal(&self, unsigned: Unsigned<'_, impl Serialize>, signer: &Signer) -> Result<Vec<u8>> {
+    fn seal(&self, unsigned: Unsigned<'_, impl Serialize>, signer: &Signer) -> Result<Kept> {
         let Unsigned { id, revision, claims, mut content, answers, subject } = unsigned;
         let salt = random()?;
         content.push(("namespace".into(), self.scope.namespace.clone()));
@@ -198,7 +204,7 @@ impl Cell<'_> {
         let claims =
             Claims { jti: id, iat, revision, own: claims, engine: "iso", confinement: CONFINEMENT, digests };
         let jws = signer.sign(to_json(&claims).as_bytes());
-        Ok(stored::encode(&Kept { jws, salt, content, subject }))
+        Ok(Kept { jws, salt, content, subject })
     }
 }
 
@@ -230,23 +236,4 @@ impl<'a> Found<'a> {
 
 fn to_json(value: &impl Serialize) -> String {
     serde_json::to_string(value).expect("plain data is JSON without fail")
-}
-
-/// Signing is most of the cost of loading many rules, so it is shared among the cores.
-fn in_parallel<T: Sync, U: Send>(
-    items: &[T],
-    work: impl Fn(&[T]) -> Result<Vec<U>> + Sync,
-) -> Result<Vec<U>> {
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    let parts = std::thread::scope(|scope| {
-        let threads: Vec<_> = items
-            .chunks(items.len().div_ceil(cores).max(THREAD_SHARE))
-            .map(|part| scope.spawn(|| work(part)))
-            .collect();
-        let join = |thread: std::thread::ScopedJoinHandle<'_, _>| {
-            thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
-        };
-        threads.into_iter().map(join).collect::<Result<Vec<Vec<U>>>>()
-    });
-    Ok(parts?.into_iter().flatten().collect())
 }

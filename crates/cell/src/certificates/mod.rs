@@ -169,15 +169,27 @@ impl Cells {
     }
 
     fn kept(&self, caller: &Caller, id: &str) -> Result<Kept> {
-        let bytes = match id.strip_prefix("query_").map(str::parse) {
-            Some(Ok(entry)) => self.store.entry(&shelf(caller, QUERIES), entry)?,
-            _ => self.store.get(&shelf(caller, ADMISSIONS), id)?.map(|record| record.value),
+        let kept = if let Some(Ok(entry)) = id.strip_prefix("query_").map(str::parse) {
+            self.store
+                .entry(&shelf(caller, QUERIES), entry)?
+                .map(|bytes| stored::decode(&bytes))
+                .transpose()?
+        } else if let Some((key, index)) = id.rsplit_once('_')
+            && let Some(record) = self.store.get(&shelf(caller, ADMISSIONS), key)?
+        {
+            let bundle: Vec<Kept> = stored::decode(&record.value)?;
+            bundle
+                .into_iter()
+                .enumerate()
+                .find_map(|(number, kept)| (number.to_string() == index).then_some(kept))
+        } else {
+            None
         };
         let missing = || {
             Error::new(Code::NotFound, "no certificate has that id")
                 .hint("a query's certificate is kept for seven days, and none outlives its cell")
         };
-        stored::decode(&bytes.ok_or_else(missing)?)
+        kept.ok_or_else(missing)
     }
 
     fn status(&self, caller: &Caller, id: &str) -> Result<(Status, Option<String>)> {

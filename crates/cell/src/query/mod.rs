@@ -152,7 +152,10 @@ impl Cell<'_> {
             diff,
             certificate: Some(certificate),
             syntax,
-            cursor: repeatable.then(|| Cursor::new(self, view, &plan, proof.inputs())).transpose()?,
+            cursor: repeatable
+                .then(|| Cursor::new(self, view, &plan, proof.inputs()))
+                .transpose()?
+                .map(Box::new),
             tabled: report.tabled,
         })
     }

@@ -40,11 +40,14 @@ impl Plan {
             return Err(error.hint("store a rule with logic.constrain, or pass it in `given`"));
         }
         let goal = bind(term, &names, &query.bindings)?;
-        let is_shown = |(_, name): &(u32, &Box<str>)| {
-            !name.starts_with('_') && query.bindings.iter().all(|(bound, _)| bound != &***name)
+        let is_shown = |(_, name): &(u32, &str)| {
+            !name.starts_with('_') && query.bindings.iter().all(|(bound, _)| bound != name)
         };
-        let shown: Vec<Term> =
-            (0..).zip(&names).filter(is_shown).map(|(number, _)| Term::var(number)).collect();
+        let shown: Vec<Term> = (0..)
+            .zip(names.iter().map(AsRef::as_ref))
+            .filter(is_shown)
+            .map(|(number, _)| Term::var(number))
+            .collect();
 
         let mut setup = Vec::new();
         for (index, pattern) in query.without.iter().enumerate() {

@@ -9,7 +9,8 @@ use cells_worker::{Done, End, Fault, Notice, Order, Patience, Position};
 
 use super::failure::{self, Spent};
 use super::{Inputs, Plan};
-use crate::workers::{Lease, Replica, lock};
+use crate::threads::lock;
+use crate::workers::{Lease, Replica};
 use crate::{Cell, Code, Error, Limits, Result, admission, stored};
 
 /// How long past its time a worker may take to stop by itself, before it is killed.

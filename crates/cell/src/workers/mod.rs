@@ -5,7 +5,7 @@ mod slot;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Once, Weak};
 use std::time::{Duration, Instant};
 
 use cells_store::Scope;
@@ -14,12 +14,8 @@ use foldhash::HashMap;
 pub use replica::{Replica, between};
 pub use slot::{Lease, Slot, Tried};
 
+use crate::threads::lock;
 use crate::{Result, Settings};
-
-/// No lock in this crate guards anything that a panic could leave half changed.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 pub struct Pool {
     slots: Mutex<HashMap<Scope, Arc<Slot>>>,

@@ -12,9 +12,10 @@ use std::time::{Duration, Instant};
 use cells_store::View;
 use cells_worker::{Done, Job};
 
-use super::{Replica, lock};
+use super::Replica;
 use crate::admission::Mirror;
 use crate::query::Certified;
+use crate::threads::lock;
 use crate::{Cell, Result};
 
 /// How long a request waits behind a busy worker before it starts another.

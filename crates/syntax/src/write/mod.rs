@@ -83,6 +83,12 @@ impl fmt::Display for Term {
 
 impl fmt::Display for Indicator {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // The usual name needs no writer, and findings list very many.
+        let is_plain = self.name.starts_with(|c: char| c.is_ascii_lowercase())
+            && self.name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        if is_plain && f.width().is_none() && !Syntax::default().roles(&self.name).any() {
+            return write!(f, "{}/{}", self.name, self.arity);
+        }
         fmt::Display::fmt(&self.to_term(), f)
     }
 }
