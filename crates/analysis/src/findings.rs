@@ -52,7 +52,7 @@ impl Effects {
         all.into_iter().filter_map(|(has, name)| has.then_some(name)).collect()
     }
 
-    pub(crate) fn add(&mut self, other: Self) {
+    pub fn add(&mut self, other: Self) {
         self.writes |= other.writes;
         self.calls_tools |= other.calls_tools;
         self.reads_cells |= other.reads_cells;

@@ -17,7 +17,7 @@ mod walk;
 mod wording;
 
 pub use findings::{Class, Effects, Findings, Termination, Violation, Warning};
-pub use program::{Facts, Position, Program};
+pub use program::{BASE_CASES, Facts, Position, Program};
 pub use review::violations;
 pub use scan::redefinition;
 pub use structure::Component;

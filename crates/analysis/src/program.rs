@@ -15,6 +15,9 @@ use crate::verdict::Verdict;
 /// A clause's place in its predicate, ascending in clause order.
 pub type Position = i64;
 
+/// Beside rules, up to this many facts are worth adding one by one: proofs rest on base cases.
+pub const BASE_CASES: u64 = 64;
+
 /// An index into `Program::nodes`.
 pub(crate) type Id = usize;
 
@@ -141,11 +144,20 @@ impl Program {
         self.names(self.node(predicate).into_iter().flat_map(Node::callees))
     }
 
+    /// What one rule calls itself.
+    pub fn calls(&self, predicate: &Indicator, position: Position) -> Vec<Indicator> {
+        self.names(self.callees_at(predicate, position).iter().copied())
+    }
+
+    fn callees_at(&self, predicate: &Indicator, position: Position) -> &[Id] {
+        self.node(predicate)
+            .and_then(|node| node.clauses.get(&position))
+            .map_or(&[], |clause| &clause.callees)
+    }
+
     /// All that one rule can reach, however much that is.
     pub fn reaches(&self, predicate: &Indicator, position: Position) -> Vec<Indicator> {
-        let clause = self.node(predicate).and_then(|node| node.clauses.get(&position));
-        let roots = clause.map_or(&[][..], |clause| &clause.callees);
-        self.names(self.pending(roots, |_| false).into_iter().flatten())
+        self.names(self.pending(self.callees_at(predicate, position), |_| false).into_iter().flatten())
     }
 
     pub(crate) fn names(&self, ids: impl Iterator<Item = Id>) -> Vec<Indicator> {

@@ -103,6 +103,13 @@ impl Program {
         Some(findings)
     }
 
+    /// The class of a predicate as a whole, and the modes in which all its clauses end.
+    pub fn termination(&mut self, predicate: &Indicator) -> Option<Termination> {
+        let id = self.id(predicate).filter(|&id| self.nodes[id].known)?;
+        self.judge(&[id]);
+        self.nodes[id].verdict.as_ref().map(|verdict| wording::termination(predicate, verdict))
+    }
+
     /// The findings on a query. Its termination is not looked into: the limits bound it.
     pub fn examine(&mut self, goal: TermRef<'_>) -> Findings {
         let scan = Scan::of_goal(goal, &|name| self.defines(name));

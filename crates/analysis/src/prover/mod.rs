@@ -108,6 +108,8 @@ pub(crate) fn prove(source: &dyn Source, question: &Question<'_>) -> Result<Proo
         if round > 0
             || special.predicates.iter().zip(0..).any(|(p, n)| !p.faithful || n >= logic.predicates.len())
         {
+            // By now the program is large, and a proof that needs still more work is rare.
+            let question = &Question { steps: question.steps >> round.min(3), ..*question };
             match attempt(&special, question, round < 3) {
                 Ok(proof) => return Ok(proof),
                 Err(setback) if round > 0 => (logic, stuck) = (special, setback.stuck),

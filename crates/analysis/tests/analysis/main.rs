@@ -1,5 +1,6 @@
 //! The analysis, through its public interface.
 
+mod findings;
 mod termination;
 
 use cells_analysis::{Position, Program};
@@ -21,4 +22,8 @@ fn load(text: &str) -> (Program, Vec<(Indicator, Position)>) {
         }
     }
     (program, clauses)
+}
+
+fn names<'a>(predicates: impl IntoIterator<Item = &'a Indicator>) -> String {
+    predicates.into_iter().map(ToString::to_string).collect::<Vec<_>>().join(" ")
 }
