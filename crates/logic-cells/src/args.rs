@@ -27,6 +27,8 @@ pub struct Cli {
 pub enum Command {
     /// Print all the answers to a goal
     Query(Query),
+    /// Show why a goal holds, or why not
+    Why(crate::why::Why),
     /// Store facts and rules
     Assert(Assert),
     /// Store Prolog files, all or nothing. A file that is loaded again replaces what it held
@@ -50,6 +52,8 @@ pub enum Command {
     },
     /// Run plain Prolog, with no store: consult files, then prove a goal once
     Run(Run),
+    /// Analyse Prolog files as admission does, or prove that a call ends. Nothing is stored
+    Check(crate::check::Check),
     /// Call any tool and print its JSON
     Call {
         /// Such as logic.query: see `cells tools`
@@ -84,6 +88,8 @@ impl Command {
             | Self::Load(Load { write: Write { format, .. }, .. })
             | Self::Forget(Forget { write: Write { format, .. }, .. })
             | Self::Reflect(Reflect { format, .. })
+            | Self::Why(crate::why::Why { format, .. })
+            | Self::Check(crate::check::Check { format, .. })
             | Self::Worlds(format)
             | Self::Tools { format, .. } => format.json,
             _ => matches!(self, Self::Call { .. }),
@@ -263,7 +269,7 @@ fn seconds(text: &str) -> Result<Seconds, &'static str> {
     text.parse::<f64>().map_err(|_| "expected a number of seconds")?.try_into()
 }
 
-fn binding(text: &str) -> Result<(String, Value), &'static str> {
+pub fn binding(text: &str) -> Result<(String, Value), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected NAME=VALUE")?;
     Ok((name.into(), serde_json::from_str(value).unwrap_or_else(|_| value.into())))
 }

@@ -2,6 +2,7 @@
 
 mod args;
 mod certs;
+mod check;
 mod commands;
 mod diagnostic;
 mod output;
@@ -10,6 +11,7 @@ mod repl;
 mod run;
 mod table;
 mod tools;
+mod why;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -43,6 +45,8 @@ fn execute(command: Command) -> Result<ExitCode> {
             let holds = Session::open(query.limits)?.query(query)?;
             return Ok(if holds { ExitCode::SUCCESS } else { NO_ANSWER.into() });
         }
+        Command::Why(why) => return why::run(why),
+        Command::Check(check) => return check::run(&check),
         Command::Run(options) => return run::run(&options),
         Command::Assert(assert) => session()?.assert(assert)?,
         Command::Load(load) => session()?.load(load)?,

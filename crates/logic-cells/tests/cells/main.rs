@@ -3,13 +3,16 @@
 
 mod bad_input;
 mod certificates;
+mod check;
 mod cli;
 mod docs;
+mod explanations;
 mod host;
 mod mcp;
 mod proofs;
 mod run;
 mod sandbox;
 mod support;
+mod text;
 mod tools;
 mod workers;

@@ -14,6 +14,7 @@ pub fn table() -> Vec<Entry<Services>> {
         Entry::of::<logic::Reflect>(),
         Entry::of::<logic::Ask>(),
         Entry::of::<logic::Query>(),
+        Entry::of::<logic::Explain>(),
         Entry::of::<logic::Assert>(),
         Entry::of::<logic::Constrain>(),
         Entry::of::<logic::Forget>(),
