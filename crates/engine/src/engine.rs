@@ -187,6 +187,11 @@ impl Engine {
         self.machine.reply = Some(reply);
     }
 
+    /// What plain Prolog has written to `user_error`.
+    pub fn take_error_output(&mut self) -> String {
+        self.machine.text.take_errors()
+    }
+
     pub fn take_output(&mut self) -> String {
         std::mem::take(&mut self.machine.output)
     }

@@ -1,7 +1,7 @@
 //! Taking terms apart, making and copying them, and the assignments that change them.
 
 use super::{Builtin, builtins, done};
-use crate::atoms::Atom;
+use crate::atoms::{Atom, Functor};
 use crate::machine::{Cell, Machine, Outcome, Stop};
 
 pub const BUILTINS: &[Builtin] = builtins![
@@ -29,10 +29,21 @@ pub const BUILTINS: &[Builtin] = builtins![
     "$del_attrs" / 1 => |machine, [term]| done(term.is_var().then(|| machine.set_attributes(term, Cell::NIL))),
 ];
 
+/// The standard's name for the list cell.
+const DOT: Atom = Atom::ascii(b'.');
+
+fn name_of(machine: &Machine, functor: Functor) -> Cell {
+    Cell::atom(if functor == Functor::CONS && machine.syntax.is_iso() { DOT } else { functor.name })
+}
+
+fn functor_named(machine: &Machine, name: Atom, arity: usize) -> Functor {
+    if (name, arity) == (DOT, 2) && machine.syntax.is_iso() { Functor::CONS } else { name.of(arity as u32) }
+}
+
 fn functor(machine: &mut Machine, [term, name, arity]: [Cell; 3]) -> Outcome {
     if !term.is_var() {
         let (own, count) =
-            term.functor().map_or((term, 0), |functor| (Cell::atom(functor.name), functor.arity));
+            term.functor().map_or((term, 0), |functor| (name_of(machine, functor), functor.arity));
         if count == 0 && term.is_compound() {
             return Err(machine.domain_error("compound_non_zero_arity", term));
         }
@@ -50,7 +61,7 @@ fn functor(machine: &mut Machine, [term, name, arity]: [Cell; 3]) -> Outcome {
         count if count as usize > Machine::MAX_ARITY => return Err(machine.representation_error("max_arity")),
         count => {
             let name = machine.expect_atom(name)?;
-            machine.skeleton(name.of(count as u32))?
+            machine.skeleton(functor_named(machine, name, count as usize))?
         }
     };
     Ok(machine.unify(term, built))
@@ -75,7 +86,7 @@ fn argument_index(machine: &mut Machine, index: Cell, term: Cell) -> Result<Opti
         });
     }
     match machine.expect_integer(index)? {
-        ..0 if machine.arithmetic.iso => Err(machine.domain_error("not_less_than_zero", index)),
+        ..0 => Err(machine.domain_error("not_less_than_zero", index)),
         number => Ok(usize::try_from(number - 1).ok().filter(|&place| place < term.args().len())),
     }
 }
@@ -87,7 +98,8 @@ fn univ(machine: &mut Machine, [term, list]: [Cell; 2]) -> Outcome {
             return Err(machine.type_error("list", list));
         }
         let args = machine.list_with_tail(term.args(), Cell::NIL)?;
-        let own = machine.cons(term.functor().map_or(term, |functor| Cell::atom(functor.name)), args);
+        let name = term.functor().map_or(term, |functor| name_of(machine, functor));
+        let own = machine.cons(name, args);
         return Ok(machine.unify(list, own));
     }
     let built = match machine.list_items(list)?[..] {
@@ -97,7 +109,7 @@ fn univ(machine: &mut Machine, [term, list]: [Cell; 2]) -> Outcome {
         [name, ref args @ ..] => {
             let name = machine.expect_atom(name)?;
             machine.make_room(args.len())?;
-            machine.compound(name, args)
+            machine.compound(functor_named(machine, name, args.len()).name, args)
         }
     };
     Ok(machine.unify(term, built))

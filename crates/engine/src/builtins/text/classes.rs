@@ -118,6 +118,9 @@ fn character_type(m: &mut Machine, [character, class]: [Cell; 2], form: Form) ->
                 candidates.flatten().find(|&c| weigh(c) == weight)
             }
             Kind::Paired(_, back) if !argument.is_var() => back(m.any_character(argument)?),
+            _ if form == Form::Codes && class == m.atom("end_of_file") => {
+                return Ok(m.unify(character, Cell::int(-1)));
+            }
             _ => return enumerate(m, "$class_characters"),
         };
         return found.map_or(Ok(false), |c| unify_character(m, character, c, form));
@@ -131,6 +134,7 @@ fn character_type(m: &mut Machine, [character, class]: [Cell; 2], form: Form) ->
         Kind::Weighted(weigh) => {
             Ok(weigh(c).is_some_and(|weight| m.unify(argument, Cell::int(weight.into()))))
         }
+        Kind::Paired(_, back) if !argument.is_var() => Ok(back(m.any_character(argument)?) == Some(c)),
         Kind::Paired(forth, _) => {
             forth(c).map_or(Ok(false), |partner| unify_character(m, argument, partner, form))
         }

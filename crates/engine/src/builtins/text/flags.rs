@@ -15,6 +15,8 @@ fn built_in(iso: bool) -> Vec<(&'static str, Term, &'static [&'static str])> {
         ("bounded", Term::atom("false"), &[]),
         ("max_integer", Term::int(i64::MAX), &[]),
         ("min_integer", Term::int(i64::MIN), &[]),
+        ("max_tagged_integer", Term::int(i64::MAX >> 3), &[]),
+        ("min_tagged_integer", Term::int(i64::MIN >> 3), &[]),
         ("integer_rounding_function", Term::atom("toward_zero"), &[]),
         ("max_arity", if iso { Term::int(Machine::MAX_ARITY as i64) } else { Term::atom("unbounded") }, &[]),
         ("max_char_code", Term::int(u32::from(char::MAX).into()), &[]),

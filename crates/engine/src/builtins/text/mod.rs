@@ -22,6 +22,8 @@ pub struct State {
     flags: flags::Flags,
     /// The column that the output has reached.
     column: usize,
+    /// What was written to `user_error` and the host has not taken.
+    errors: streams::Capture,
     /// The output that `with_output_to/2` is collecting, innermost last, and its size in all.
     captures: Vec<streams::Capture>,
     captured: usize,
@@ -29,6 +31,10 @@ pub struct State {
 }
 
 impl State {
+    pub fn take_errors(&mut self) -> String {
+        std::mem::take(&mut self.errors.text)
+    }
+
     /// Forgets the captures of a proof that was abandoned.
     pub fn drop_captures(&mut self) {
         (self.captures, self.captured) = (Vec::new(), 0);

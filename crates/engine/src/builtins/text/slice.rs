@@ -180,7 +180,7 @@ fn walk_from(m: &mut Machine, walk: Cell, slice: Slice) -> Outcome {
 }
 
 pub fn string_code(m: &mut Machine, [index, string, result]: [Cell; 3]) -> Outcome {
-    let text = m.text_of(string, Takes::Any)?;
+    let text = m.text_of(string, Takes::Text)?;
     let Some(index) = position(m, index)? else {
         return Err(m.delegate("$string_codes", &[index, string, result]));
     };

@@ -2,18 +2,21 @@
 
 use super::format::column_after;
 use super::value::{Form, count};
+use crate::host::Setting;
 use crate::machine::{Cell, Machine, Outcome, Stop};
 
 #[derive(Clone, Copy)]
 pub(super) enum Stream {
     Output,
+    /// Plain Prolog's standard error. A cell has only its output.
+    Errors,
     /// The capture at this depth.
     Capture(usize),
 }
 
 #[derive(Default)]
 pub(super) struct Capture {
-    text: String,
+    pub text: String,
     column: usize,
 }
 
@@ -32,6 +35,7 @@ impl Machine {
     pub(super) fn stream(&mut self, term: Cell) -> Result<Stream, Stop> {
         let named = term.functor().map(|functor| (self.atoms.text(functor.name), functor.arity));
         match named {
+            Some(("user_error", 0)) if self.setting == Setting::Plain => Ok(Stream::Errors),
             Some(("user_output" | "user_error" | "user", 0)) => Ok(Stream::Output),
             Some(("current_output", 0)) => Ok(self.current_stream()),
             Some(("user_input", 0)) => Err(self.permission_error("output", "stream", term)),
@@ -76,6 +80,7 @@ impl Machine {
     pub(super) fn column(&self, stream: Stream) -> usize {
         match stream {
             Stream::Output => self.text.column,
+            Stream::Errors => self.text.errors.column,
             Stream::Capture(depth) => self.text.captures[depth].column,
         }
     }
@@ -86,6 +91,14 @@ impl Machine {
             Stream::Output => {
                 self.text.column = column;
                 self.write_output(text)?;
+            }
+            Stream::Errors => {
+                // It passes through the output, to be counted towards the same limit.
+                let start = self.output.len();
+                let written = self.write_output(text);
+                self.text.errors.text.extend(self.output.drain(start..));
+                self.text.errors.column = column;
+                written?;
             }
             Stream::Capture(_) if self.text.captured + text.len() > self.room() => {
                 return Err(Stop::OUT_OF_MEMORY);
@@ -128,7 +141,7 @@ pub fn current_output(m: &mut Machine, [stream]: [Cell; 1]) -> Outcome {
         return Err(m.domain_error("stream", stream));
     }
     let current = match m.current_stream() {
-        Stream::Output => m.atom("user_output"),
+        Stream::Output | Stream::Errors => m.atom("user_output"),
         Stream::Capture(depth) => m.term("$stream", &[count(depth)]),
     };
     Ok(m.unify(stream, current))

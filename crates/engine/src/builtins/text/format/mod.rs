@@ -173,7 +173,7 @@ impl<'a> Formatter<'a> {
         let whole: &IBig = exact.numerator();
         let text = match letter {
             'f' => numbers::exact_fixed(&exact, digits),
-            'e' | 'g' => numbers::float(exact.to_f64().value(), letter, digits),
+            'e' | 'g' => numbers::exact_scientific(&exact, letter, digits),
             _ if !exact.is_int() => return Err(wrong_type(letter, argument).into()),
             'd' => numbers::decimal(whole, digits, None),
             'D' => numbers::decimal(whole, digits, Some((3, ','))),

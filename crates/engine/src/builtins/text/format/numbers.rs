@@ -1,6 +1,7 @@
 //! Numbers as `format/2` prints them.
 
 use cells_syntax::{IBig, RBig};
+use dashu_base::Approximation;
 
 /// An integer with a point before its last `decimals` digits, and its whole part perhaps in groups.
 pub(super) fn decimal(value: &IBig, decimals: usize, groups: Option<(usize, char)>) -> String {
@@ -26,6 +27,29 @@ pub(super) fn exact_fixed(value: &RBig, decimals: usize) -> String {
     let scaled = (value * RBig::from(IBig::from(10).pow(decimals))).round();
     let lost_sign = if scaled.is_zero() && *value < RBig::ZERO { "-" } else { "" };
     [lost_sign, &decimal(&scaled, decimals, None)].concat()
+}
+
+/// `~Ne` or `~Ng` of an integer or a fraction, which a float may not hold.
+pub(super) fn exact_scientific(value: &RBig, style: char, precision: usize) -> String {
+    let near = value.to_f64();
+    if matches!(near, Approximation::Exact(_)) || style == 'g' && near.value_ref().is_normal() {
+        return float(near.value(), style, precision);
+    }
+    let decimals = if style == 'g' { precision.saturating_sub(1) } else { precision };
+    let length = |number: &IBig| number.to_string().trim_start_matches('-').len() as isize;
+    // The lengths tell the exponent to within one, and rounding up may add another.
+    let mut exponent = length(value.numerator()) - length(value.denominator().as_ibig()) - 1;
+    loop {
+        let shift = decimals as isize - exponent;
+        let power = RBig::from(IBig::from(10).pow(shift.unsigned_abs()));
+        let scaled = if shift < 0 { value / power } else { value * power };
+        let rounded = scaled.round();
+        if length(&rounded) <= decimals as isize + 1 {
+            let digits = decimal(&rounded, decimals, None);
+            return format!("{}e{exponent:+03}", if style == 'g' { trim_zeros(&digits) } else { &digits });
+        }
+        exponent += 1;
+    }
 }
 
 /// No float has more digits than this; those that follow are zeros.
