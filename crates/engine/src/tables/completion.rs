@@ -10,6 +10,7 @@ use super::family::Table;
 use super::modes::{self, Mode};
 use super::relation::Relation;
 use super::{Scratch, Tables, number};
+use crate::atoms::Functor;
 use crate::dispatch::Rule;
 use crate::host::Setting;
 use crate::machine::{Barrier, Cell, Machine, Outcome, Record, Stop};
@@ -190,15 +191,7 @@ impl Tables {
         }
         let sums = family.modes.iter().any(|(_, mode)| matches!(mode, Mode::Sum));
         let captured = if sums { Err(Barrier::Aggregation) } else { m.capture(generator.level, wanted)? };
-        let captured = captured.map_err(|barrier| {
-            let through = match barrier {
-                Barrier::Negation => "negation",
-                Barrier::Aggregation => "aggregation",
-                Barrier::Handler => "handler",
-            };
-            let culprit = m.indicator_term(family.functor);
-            m.permission_error("recurse_through", through, culprit)
-        })?;
+        let captured = captured.map_err(|barrier| recursion_error(m, barrier, family.functor))?;
         let is_queued = open.answers.len() > 0;
         open.consumers.push(state.consumers.len());
         state.queue.extend(is_queued.then_some(state.consumers.len()));
@@ -276,9 +269,9 @@ impl Tables {
             Vec::new()
         };
         loop {
-            let open = self.close();
+            let mut open = self.close();
             let family = self.families[open.family].as_mut().expect("a family with an open table is kept");
-            let count = open.answers.finish(&mut family.answers);
+            let count = open.answers.drain_into(&mut family.answers);
             let answers = family.complete(m, open.call, count, &open.order, &rules);
             self.recount(open.family);
             if self.completion.open.len() == generator.table {
@@ -309,6 +302,22 @@ impl Tables {
     }
 }
 
-fn retry_generator(m: &mut Machine, state: &[Cell]) -> Result<bool, Stop> {
+fn retry_generator(m: &mut Machine, state: &[Cell]) -> Outcome {
     m.with_tables(|tables, m| tables.go_on(m, state[0]))
+}
+
+fn recursion_error(m: &mut Machine, barrier: Barrier, predicate: Functor) -> Stop {
+    let (through, advice) = match barrier {
+        Barrier::Negation => {
+            ("negation", "it is negated, or tested in a condition, while its own answers are being derived")
+        }
+        Barrier::Aggregation => {
+            ("aggregation", "its answers are gathered or summed while they are being derived")
+        }
+        Barrier::Handler => ("handler", "it calls itself under a cleanup handler or from a woken goal"),
+    };
+    let formal = [m.atom("recurse_through"), m.atom(through), m.indicator_term(predicate)];
+    let context = [m.variable(), m.atom(advice)];
+    let ball = [m.term("permission_error", &formal), m.term("context", &context)];
+    Stop::Throw(m.term("error", &ball))
 }

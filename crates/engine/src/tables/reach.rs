@@ -19,22 +19,33 @@ pub fn lists_open_facts(rows: &Rows) -> bool {
     rows.count() <= 256
 }
 
+/// What changes without notice: by backtracking, in place, or with no version to show it.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+enum State {
+    #[default]
+    None,
+    /// Global variables, of which most programs have none.
+    Globals,
+    /// Operators and flags.
+    Settings,
+}
+
 /// What rules read besides the predicates that they name.
 #[derive(Clone, Copy, Default)]
 struct Unnamed {
     /// Predicates that are only known at run time.
     any_clause: bool,
-    globals: bool,
-    /// The clock, chance, flags, a tool or another cell.
+    state: State,
+    /// Anything that may be different in the next request: the clock, chance, a tool or another cell.
     passing: bool,
 }
 
 impl Unnamed {
-    const ALL: Self = Self { any_clause: true, globals: true, passing: true };
+    const ALL: Self = Self { any_clause: true, state: State::Globals, passing: true };
 
     fn add(&mut self, other: Self) {
         self.any_clause |= other.any_clause;
-        self.globals |= other.globals;
+        self.state = self.state.max(other.state);
         self.passing |= other.passing;
     }
 }
@@ -68,15 +79,14 @@ pub struct Reads {
     /// The version of the whole database at which they last held.
     checked: Option<u64>,
     any_clause: bool,
-    /// If they may include global variables, the evaluation that they were read in.
-    globals_in: Option<u64>,
+    /// What has read state holds only within the evaluation that read it.
+    state: State,
+    evaluation: u64,
     /// Whether they hold for one request only.
     pub passing: bool,
 }
 
 impl Reads {
-    /// Global variables change without notice, by backtracking and in place, so what may have read one holds
-    /// only within its `evaluation`.
     #[inline]
     pub fn still_hold(&mut self, m: &Machine, evaluation: Option<u64>) -> bool {
         let unchanged = |&(predicate, version): &(PredicateId, u64)| m.database[predicate].version == version;
@@ -85,8 +95,9 @@ impl Reads {
                 checked == m.database.version || !self.any_clause && self.versions.iter().all(unchanged);
             holds.then_some(m.database.version)
         });
-        self.checked.is_some()
-            && (self.globals_in.is_none() || self.globals_in == evaluation || m.globals.is_empty())
+        let has_read_state =
+            self.state == State::Settings || self.state == State::Globals && !m.globals.is_empty();
+        self.checked.is_some() && (!has_read_state || evaluation == Some(self.evaluation))
     }
 
     pub fn expire(&mut self) {
@@ -96,17 +107,11 @@ impl Reads {
 
 impl Reach {
     pub fn reads(&mut self, m: &mut Machine, root: PredicateId, evaluation: u64) -> Result<Reads, Stop> {
-        let (reached, Unnamed { any_clause, globals, passing }) =
+        let (reached, Unnamed { any_clause, state, passing }) =
             self.traverse(m, root, &HashSet::default())?;
         let versions =
             reached.into_iter().map(|predicate| (predicate, m.database[predicate].version)).collect();
-        Ok(Reads {
-            versions,
-            checked: Some(m.database.version),
-            any_clause,
-            globals_in: globals.then_some(evaluation),
-            passing,
-        })
+        Ok(Reads { versions, checked: Some(m.database.version), any_clause, state, evaluation, passing })
     }
 
     /// The predicates that are recursive together with this one, if it is recursive and pure Datalog.
@@ -270,10 +275,13 @@ impl Unnamed {
         match (name, effect) {
             ("clause", _) if inspected.is_some() => return inspected,
             ("nb_getval" | "b_getval" | "nb_current" | "get_flag" | "recorded", _) => {
-                self.add(Self { globals: true, passing: true, any_clause: false });
+                self.add(Self { state: State::Globals, passing: true, any_clause: false });
+            }
+            ("current_op" | "current_prolog_flag", _) => {
+                self.add(Self { state: State::Settings, passing: true, any_clause: false });
             }
             (_, Effect::ReadsDatabase) => {
-                self.add(Self { any_clause: true, passing: name == ":", globals: false })
+                self.add(Self { any_clause: true, passing: true, state: State::None })
             }
             (_, Effect::RequestState | Effect::CallsTools) => self.passing = true,
             _ => {}

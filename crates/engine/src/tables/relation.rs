@@ -2,13 +2,15 @@
 
 use hashbrown::HashTable;
 
-use super::values::{Value, Values, hash, same};
+use super::values::{Value, Values, hash, refill, same};
 use crate::machine::Machine;
 
 /// Ends a chain of rows.
 pub const NO_ROW: u32 = u32::MAX;
 /// Fewer rows than this are sorted by comparing them.
 const FEW: usize = 256;
+/// A relation of more rows than this gives up its memory when it is cleared.
+const KEPT: u32 = 1024;
 
 /// Rows with distinct keys. The key is the first columns; any others hold the best value found for it.
 #[derive(Default)]
@@ -18,6 +20,9 @@ pub struct Relation {
     len: u32,
     values: Vec<Value>,
     by_key: HashTable<u32>,
+    /// For [`Self::add`], which rows of one or two columns there are: a bit for each of 64 neighbouring values of
+    /// the last. Joins are bound by cache misses, and where answers are many these are few enough to stay cached.
+    blocks: foldhash::HashMap<u64, u64>,
     /// The rows that a later one with the same key has replaced.
     replaced: Vec<bool>,
 }
@@ -31,10 +36,6 @@ impl Relation {
         Self { width, key_width, ..Self::default() }
     }
 
-    pub fn width(&self) -> usize {
-        self.width
-    }
-
     pub fn key_width(&self) -> usize {
         self.key_width
     }
@@ -46,7 +47,7 @@ impl Relation {
     }
 
     pub fn bytes(&self) -> usize {
-        self.values.len() * 4 + self.by_key.capacity() * 6 + self.replaced.len()
+        self.values.len() * 4 + self.by_key.capacity() * 6 + self.blocks.capacity() * 20 + self.replaced.len()
     }
 
     #[inline(always)]
@@ -73,10 +74,60 @@ impl Relation {
             return Err(known);
         }
         if self.by_key.len() == self.by_key.capacity() {
-            self.grow();
+            let Self { width, key_width, ref values, ref replaced, .. } = *self;
+            let current = (0..self.len).filter(|&number| replaced.get(number as usize) != Some(&true));
+            refill(
+                &mut self.by_key,
+                current.map(|number| (number, hash(0, &values[number as usize * width..][..key_width]))),
+            );
         }
         self.by_key.insert_unique(hash(0, key), self.len, |_| unreachable!("there is room"));
         Ok(self.append(row))
+    }
+
+    /// The block and the bit of a row, if it is narrow enough to have them.
+    #[inline(always)]
+    fn bit(row: &[Value]) -> Option<(u64, u64)> {
+        let (first, last) = match *row {
+            [last] => (0, last.dense()),
+            [first, last] => (first.dense(), last.dense()),
+            _ => return None,
+        };
+        Some((u64::from(first) << 26 | u64::from(last / 64), 1 << (last % 64)))
+    }
+
+    /// Adds a row to a relation that is all key, and that only [`Self::contains`] searches.
+    #[inline(always)]
+    pub fn add(&mut self, row: &[Value]) {
+        let Some((block, bit)) = Self::bit(row) else {
+            _ = self.insert(row);
+            return;
+        };
+        let bits = self.blocks.entry(block).or_default();
+        if *bits & bit == 0 {
+            *bits |= bit;
+            self.append(row);
+        }
+    }
+
+    #[inline(always)]
+    pub fn contains(&self, row: &[Value]) -> bool {
+        match Self::bit(row) {
+            Some((block, bit)) => self.blocks.get(&block).is_some_and(|bits| bits & bit != 0),
+            None => self.find(row).is_some(),
+        }
+    }
+
+    /// Empties it, and keeps its memory if that is little.
+    pub fn clear(&mut self) {
+        if self.len > KEPT {
+            *self = Self::keyed(self.width, self.key_width);
+        }
+        self.len = 0;
+        self.values.clear();
+        self.by_key.clear();
+        self.blocks.clear();
+        self.replaced.clear();
     }
 
     /// Adds a row in place of the one with its key.
@@ -88,16 +139,17 @@ impl Relation {
         self.replaced[old as usize] = true;
     }
 
-    /// Adds the current rows to `rows`, and gives their number.
-    pub fn finish(mut self, rows: &mut Vec<Value>) -> u32 {
-        let count = std::mem::take(&mut self.by_key).len() as u32;
+    /// Moves the current rows to `rows`, and gives their number.
+    pub fn drain_into(&mut self, rows: &mut Vec<Value>) -> u32 {
+        let count = self.len - self.replaced.iter().filter(|&&replaced| replaced).count() as u32;
         match (rows.is_empty(), count == self.len) {
-            (true, true) => *rows = self.values,
+            (true, true) => std::mem::swap(rows, &mut self.values),
             (_, true) => rows.extend_from_slice(&self.values),
             _ => (0..self.len)
                 .filter(|&number| self.is_current(number))
                 .for_each(|number| rows.extend(self.row(number))),
         }
+        self.clear();
         count
     }
 
@@ -106,18 +158,6 @@ impl Relation {
         self.values.extend(row.iter().copied());
         self.len += 1;
         self.len - 1
-    }
-
-    /// Reading the rows in order is much quicker than the table's own rehashing, and needs no second table.
-    #[cold]
-    fn grow(&mut self) {
-        let count = std::mem::take(&mut self.by_key).len();
-        let mut by_key = HashTable::with_capacity((count * if count < 1 << 22 { 4 } else { 2 }).max(3));
-        for number in (0..self.len).filter(|&number| self.is_current(number)) {
-            let key = &self.row(number)[..self.key_width];
-            by_key.insert_unique(hash(0, key), number, |_| unreachable!("there is room"));
-        }
-        self.by_key = by_key;
     }
 }
 
@@ -174,6 +214,9 @@ pub fn sort_rows(m: &mut Machine, values: &Values, rows: &mut [Value], columns: 
         return;
     }
     m.charge(rows.len() / 2);
+    if width == 1 {
+        return rows.sort_unstable_by(|&left, &right| values.compare(m, left, right));
+    }
     let mut spare = rows.to_vec();
     if rows.len() < FEW * width {
         let mut order: Vec<&[Value]> = spare.chunks_exact(width).collect();

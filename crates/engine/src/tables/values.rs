@@ -4,8 +4,7 @@ use std::cmp::Ordering;
 
 use hashbrown::HashTable;
 
-use crate::atoms::spread;
-use crate::machine::cell::{BLOB_HEADER, BOXED, FUNCTOR, REF};
+use crate::machine::cell::{ATOM, BLOB_HEADER, BOXED, FUNCTOR, INT, REF};
 use crate::machine::{Cell, Machine, Marks, Stop};
 
 /// A term with more compounds than this is checked for cycles, and against the memory limit.
@@ -28,6 +27,12 @@ impl Value {
         (self.0 & 1 == 1).then_some(i64::from(self.0 as i32 >> 1))
     }
 
+    /// A number that is near those of neighbouring integers, or of terms stored at about the same time.
+    #[inline(always)]
+    pub fn dense(self) -> u32 {
+        self.0.rotate_right(1)
+    }
+
     fn node(self) -> usize {
         self.0 as usize >> 1
     }
@@ -42,9 +47,20 @@ pub fn hash(seed: u64, values: &[Value]) -> u64 {
     match *values {
         [] => mix(seed),
         [a] => mix(seed ^ u64::from(a.0)),
-        [a, b] => mix(seed ^ u64::from(a.0) ^ u64::from(b.0) << 32),
+        // Not the two as one word: that load would wait for the two stores that have just written them.
+        [a, b] => mix((seed ^ u64::from(a.0)).wrapping_mul(0xd6e8_feb8_6659_fd93) ^ u64::from(b.0)),
         _ => values.iter().fold(seed, |hash, value| mix(hash ^ u64::from(value.0))),
     }
+}
+
+/// Makes a full table larger. Reading its entries in order is much quicker than its own rehashing, and needs no
+/// second table.
+#[cold]
+pub fn refill(table: &mut HashTable<u32>, hashes: impl Iterator<Item = (u32, u64)>) {
+    let count = std::mem::take(table).len();
+    *table = HashTable::with_capacity((count * if count < 1 << 16 { 4 } else { 2 }).max(3));
+    hashes
+        .for_each(|(number, hash)| _ = table.insert_unique(hash, number, |_| unreachable!("there is room")));
 }
 
 /// Whether two rows of one width are equal. They are too short to be worth a call to `memcmp`.
@@ -58,7 +74,8 @@ struct Node {
     /// An atom, an integer, the header of a compound or a box, or a variable's number tagged as a reference.
     head: Cell,
     start: u32,
-    hash: u32,
+    /// The node last found to have this one as its last part. Lists are mostly met again, and this spares a lookup.
+    holder: u32,
 }
 
 impl Node {
@@ -152,6 +169,12 @@ impl Values {
                     return Err(Stop::OUT_OF_MEMORY);
                 }
                 self.open.push((term, self.interned.len()));
+                if let Some((item, tail)) = term.as_cons().filter(|(item, _)| item.is_immediate()) {
+                    let item = self.intern_leaf(m, item, numbering);
+                    self.interned.push(item);
+                    term = tail;
+                    continue;
+                }
             } else {
                 let value = self.intern_leaf(m, term, numbering);
                 self.interned.push(value);
@@ -161,11 +184,13 @@ impl Values {
                     m.charge(compounds / 2);
                     return Ok(self.interned[0]);
                 };
-                if let Some(next) = compound.args().nth(self.interned.len() - from) {
-                    break next;
+                let (functor, done) =
+                    (compound.functor().expect("it is a compound"), self.interned.len() - from);
+                if done < functor.arity as usize {
+                    break compound.arg(done);
                 }
                 self.open.pop();
-                let value = self.close(Cell::header(compound.functor().expect("it is a compound")), from);
+                let value = self.close(Cell::header(functor), from);
                 self.interned.push(value);
             };
         }
@@ -205,18 +230,34 @@ impl Values {
     fn close(&mut self, head: Cell, from: usize) -> Value {
         let Self { nodes, parts, by_content, interned, .. } = self;
         let content = &interned[from..];
-        let hash = hash(head.0.wrapping_mul(0xd6e8_feb8_6659_fd93), content) as u32;
+        let hash_of =
+            |head: Cell, content: &[Value]| hash(head.0.wrapping_mul(0xa076_1d64_78bd_642f), content);
+        let last = content
+            .last()
+            .filter(|last| head.tag() == FUNCTOR && last.as_small().is_none())
+            .map(|last| last.node());
         let equal = |&number: &u32| {
             let node = nodes[number as usize];
             node.head == head && same(content, &parts[node.start as usize..])
         };
-        let number = by_content.find(spread(hash), equal).copied().unwrap_or_else(|| {
-            let number = nodes.len() as u32;
-            nodes.push(Node { head, start: parts.len() as u32, hash });
-            parts.extend_from_slice(content);
-            by_content.insert_unique(spread(hash), number, |&other| spread(nodes[other as usize].hash));
-            number
-        });
+        let guess = last.map(|last| nodes[last].holder).filter(equal);
+        let number =
+            guess.or_else(|| by_content.find(hash_of(head, content), equal).copied()).unwrap_or_else(|| {
+                if by_content.len() == by_content.capacity() {
+                    refill(
+                        by_content,
+                        (0..).zip(nodes.iter().map(|node| hash_of(node.head, node.parts(parts)))),
+                    );
+                }
+                let number = nodes.len() as u32;
+                nodes.push(Node { head, start: parts.len() as u32, holder: number });
+                parts.extend_from_slice(content);
+                by_content.insert_unique(hash_of(head, content), number, |_| unreachable!("there is room"));
+                number
+            });
+        if let (Some(last), None) = (last, guess) {
+            nodes[last].holder = number;
+        }
         interned.truncate(from);
         Value(number << 1)
     }
@@ -299,7 +340,7 @@ impl Values {
 
     fn compare_unequal(&self, m: &mut Machine, mut left: Value, mut right: Value) -> Ordering {
         let node = |value: Value| match value.as_small() {
-            Some(small) => Node { head: Cell::int(small), start: 0, hash: 0 },
+            Some(small) => Node { head: Cell::int(small), start: 0, holder: 0 },
             None => self.nodes[value.node()],
         };
         // Equal parts are equal values, so only the first pair of arguments that differ needs a look.
@@ -318,7 +359,8 @@ impl Values {
                     .cmp(&right.arity)
                     .then_with(|| m.compare(Cell::atom(left.name), Cell::atom(right.name)))
             }
-            (REF, REF) => left.head.0.cmp(&right.head.0),
+            (REF, REF) | (INT, INT) => (left.head.0 as i64).cmp(&(right.head.0 as i64)),
+            (ATOM, ATOM) => m.compare(left.head, right.head),
             (REF, _) | (_, FUNCTOR) => Ordering::Less,
             (_, REF) | (FUNCTOR, _) => Ordering::Greater,
             _ => m.with_scratch_heap(|m| {

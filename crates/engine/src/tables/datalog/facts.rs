@@ -16,6 +16,8 @@ pub struct Facts {
     /// Where each key's rows start, and where the last one's end.
     starts: Vec<u32>,
     rows: Vec<Value>,
+    /// Whether every key that has rows is here.
+    is_whole: bool,
 }
 
 impl Facts {
@@ -27,6 +29,7 @@ impl Facts {
             columns,
             starts: vec![0],
             rows: Vec::new(),
+            is_whole: false,
         }
     }
 
@@ -44,12 +47,30 @@ impl Facts {
     pub fn rows(&mut self, m: &mut Machine, values: &mut Values, key: &[Value]) -> Result<(u32, u32), Halt> {
         let place = match self.keys.find(key) {
             Some(place) => place as usize,
-            None => m.with_scratch_heap(|m| self.fetch(m, values, key))?,
+            None if self.is_whole => return Ok((0, 0)),
+            None => self.fetch_more(m, values, key)?,
         };
         Ok((self.starts[place], self.starts[place + 1]))
     }
 
+    /// Keys without rows could be remembered without end. So once keys outnumber the facts, all are fetched.
     #[inline(never)]
+    fn fetch_more(&mut self, m: &mut Machine, values: &mut Values, key: &[Value]) -> Result<usize, Halt> {
+        let place = m.with_scratch_heap(|m| self.fetch(m, values, key))?;
+        if place > m.database[self.predicate].rows.count() {
+            let mut all = Self::new(self.predicate, self.arity, Vec::new());
+            let (start, end) = all.rows(m, values, &[])?;
+            for row in (start..end).map(|number| all.row(number)) {
+                let key: Vec<Value> = self.columns.iter().map(|&column| row[column]).collect();
+                if self.keys.find(&key).is_none() {
+                    m.with_scratch_heap(|m| self.fetch(m, values, &key))?;
+                }
+            }
+            self.is_whole = true;
+        }
+        Ok(place)
+    }
+
     fn fetch(&mut self, m: &mut Machine, values: &mut Values, key: &[Value]) -> Result<usize, Halt> {
         let mut args = vec![m.variable(); self.arity];
         for (&column, &value) in self.columns.iter().zip(key) {

@@ -23,6 +23,7 @@ pub struct Joins {
     better: Vec<Option<Ordering>>,
     pub readers: Vec<Vec<usize>>,
     pub indexes: Vec<(usize, Index)>,
+    pub transient: Vec<usize>,
     pub facts: Vec<Facts>,
     pub passes: Vec<Pass>,
     /// Rules that no demand has reached, each with its head's demand and the rows already tried.
@@ -52,12 +53,23 @@ impl Joins {
             + self.passes.len() * 512
     }
 
-    /// Demands a call from outside. With tail calls it is its own first caller, so the key is there twice.
     pub fn demand(&mut self, relation: usize, key: &[Value]) {
-        self.row.clear();
-        self.row.extend(key.iter().cycle().take(self.relations[relation].width()));
-        if self.relations[relation].insert(&self.row).is_ok() {
-            self.wake_readers(relation);
+        self.relations[relation].add(key);
+        self.wake_readers(relation);
+    }
+
+    /// Empties the relations that serve one call only.
+    pub fn clear_transient(&mut self) {
+        for &relation in &self.transient {
+            self.relations[relation].clear();
+            self.readers[relation].iter().for_each(|&pass| self.passes[pass].seen = 0);
+            for (_, index) in self.indexes.iter_mut().filter(|(of, _)| *of == relation) {
+                *index = Index::new(std::mem::take(&mut index.columns));
+            }
+            self.unused
+                .iter_mut()
+                .filter(|(_, demand, _)| demand.relation == relation)
+                .for_each(|(.., tried)| *tried = 0);
         }
     }
 
@@ -69,9 +81,6 @@ impl Joins {
         (bound, key): (&[bool], &[Value]),
         rows: &mut Vec<Value>,
     ) -> u32 {
-        if key.is_empty() {
-            return std::mem::take(&mut self.relations[relation]).finish(rows);
-        }
         let (answers, index) = (&self.relations[relation], &mut self.indexes[index].1);
         index.catch_up(answers, answers.len(), &mut self.row);
         let (mut number, mut count) = (index.first(key), 0);
@@ -156,6 +165,7 @@ impl Joins {
     }
 
     /// Goes on with the scan at `depth`. If the fuel ends before the pass does, gives the scan to go on with.
+    #[inline(never)]
     fn join(
         &mut self,
         m: &mut Machine,
@@ -218,7 +228,11 @@ impl Joins {
             }
             gather(row, head, registers);
             let target = &mut relations[target];
-            if let (Err(known), Some(better)) = (target.insert(row), better) {
+            let Some(better) = better else {
+                target.add(row);
+                continue;
+            };
+            if let Err(known) = target.insert(row) {
                 let last = row.len() - 1;
                 if values.compare(m, row[last], target.row(known)[last]) == better {
                     target.replace(known, row);
@@ -241,7 +255,7 @@ fn holds(
         Test::Absent(relation, ref key) => {
             row.clear();
             row.extend(key.iter().map(|&place| registers[place]));
-            return Ok(relations[relation].find(row).is_none());
+            return Ok(!relations[relation].contains(row));
         }
         Test::Order(Orders::EQUAL, left, right) => return Ok(registers[left] == registers[right]),
         Test::Order(Orders::UNEQUAL, left, right) => return Ok(registers[left] != registers[right]),

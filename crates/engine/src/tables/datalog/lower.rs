@@ -47,8 +47,7 @@ pub enum Literal {
 pub struct Clause {
     pub head: Vec<Arg>,
     pub body: Vec<Literal>,
-    /// One more than the highest variable.
-    pub variables: u32,
+
     pub origin: Option<Rule>,
 }
 
@@ -144,7 +143,7 @@ impl Lowering<'_> {
             let args: Vec<Arg> = (0..name.arity).map(Arg::Variable).collect();
             let (head, body) =
                 (self.moded_last(name, args.clone())?, vec![Literal::Facts(definition.predicate, args)]);
-            clauses.push(Clause { head, body, variables: name.arity, origin: None });
+            clauses.push(Clause { head, body, origin: None });
         }
         for (origin, rule) in &definition.clauses {
             let rule = rule.as_ref();
@@ -159,12 +158,7 @@ impl Lowering<'_> {
                 if better.is_some() && computes_keys(&head, &body) {
                     return None;
                 }
-                clauses.push(Clause {
-                    head: head.clone(),
-                    body,
-                    variables: rule.variable_bound(),
-                    origin: *origin,
-                });
+                clauses.push(Clause { head: head.clone(), body, origin: *origin });
             }
         }
         Some(clauses)
@@ -223,10 +217,9 @@ impl Lowering<'_> {
         shared.sort_unstable();
         shared.dedup();
         let head: Vec<Arg> = shared.into_iter().map(Arg::Variable).collect();
-        let (level, variables) = (within.level - 1, within.rule.variable_bound());
+        let level = within.level - 1;
         let bodies = self.bodies(goal, Within { level, computes: false, ..within })?;
-        let clauses =
-            bodies.into_iter().map(|body| Clause { head: head.clone(), body, variables, origin: None });
+        let clauses = bodies.into_iter().map(|body| Clause { head: head.clone(), body, origin: None });
         self.program.push(Derived { clauses: clauses.collect(), level, better: None, central: false });
         Some(Literal::Not(self.program.len() - 1, head))
     }

@@ -36,17 +36,31 @@ struct Plan {
     strategy: Strategy,
     joins: Joins,
     called: Called,
-    /// The answers by their bound columns.
-    index: usize,
-    calls: u32,
+
+    /// With tail calls: how many calls there have been, how much they visited, and how much they found.
+    calls: usize,
+    visits: usize,
+    found: usize,
 }
 
 impl Plan {
     /// Tail calls share nothing between callers, which is waste once many visit much and find little.
     fn repeats_work(&self) -> bool {
-        let [visits, answers] =
-            [self.called.demands, self.called.answers].map(|r| self.joins.relations[r].len());
-        self.strategy == Strategy::TailCalls && self.calls >= 8 && visits / 4 > answers
+        self.calls >= 8 && self.visits / 4 > self.found + self.calls
+    }
+
+    fn answers(&mut self, (bound, key): (&[bool], &[Value]), rows: &mut Vec<Value>) -> u32 {
+        let Called { demands, answers } = self.called;
+        if self.strategy != Strategy::TailCalls && !key.is_empty() {
+            let index = self.joins.index(answers, (0..bound.len()).filter(|&column| bound[column]).collect());
+            return self.joins.answers(answers, index, (bound, key), rows);
+        }
+        let count = self.joins.relations[answers].drain_into(rows);
+        self.calls += 1;
+        self.visits += self.joins.relations[demands].len() as usize;
+        self.found += count as usize;
+        self.joins.clear_transient();
+        count
     }
 }
 
@@ -84,10 +98,8 @@ impl Evaluator {
     fn plan(&self, bound: &[bool], strategies: &[Strategy]) -> Option<Plan> {
         plan(&self.program, bound, Strategy::AsWritten)?;
         strategies.iter().find_map(|&strategy| {
-            let (mut joins, called) = plan(&self.program, bound, strategy)?;
-            let index =
-                joins.index(called.answers, (0..bound.len()).filter(|&column| bound[column]).collect());
-            Some(Plan { strategy, joins, called, index, calls: 0 })
+            let (joins, called) = plan(&self.program, bound, strategy)?;
+            Some(Plan { strategy, joins, called, calls: 0, visits: 0, found: 0 })
         })
     }
 
@@ -113,14 +125,14 @@ impl Evaluator {
         let plan = self.plans[place].1.as_mut().ok_or(Halt::NotDatalog)?;
         plan.joins.demand(plan.called.demands, key);
         match plan.joins.advance(m, values) {
-            Ok(true) => plan.calls += 1,
+            Ok(true) => {}
             Ok(false) => return Ok(None),
             Err(halt) => {
                 self.plans[place].1 = None;
                 return Err(halt);
             }
         }
-        let count = plan.joins.answers(plan.called.answers, plan.index, (bound, key), rows);
+        let count = plan.answers((bound, key), rows);
         let rules = plan.joins.used.clone();
         if key.is_empty() {
             // No other call has this plan.

@@ -4,6 +4,8 @@
 //! arguments, and the answers. A rule is cut before each derived goal. What is known up to there goes into a
 //! relation of its own, from which come that goal's demands, and which is then joined with its answers.
 
+use std::cmp::Ordering;
+
 use foldhash::HashMap;
 
 use super::join::Joins;
@@ -21,6 +23,7 @@ pub enum Strategy {
     Reordered,
     /// Also, a recursive last call that only passes its answers on gives them straight to the first caller.
     /// One call then costs the size of the graph that it reaches, and not of that graph's closure.
+    /// The predicate's relations then serve one call, and its answers are only the free arguments.
     TailCalls,
 }
 
@@ -105,10 +108,11 @@ fn is_ready(literal: &Literal, known: &Known) -> bool {
     }
 }
 
-/// Takes the next goal: the first that joins with what is known. None moves past a test.
+/// Takes the next goal: the first that joins with what is known, and facts before rules. None moves past a test.
 fn take_next(goals: &mut Vec<&Literal>, known: &Known, strategy: Strategy) -> Option<Literal> {
-    let mut run = goals.iter().take_while(|goal| matches!(goal, Literal::Call(..) | Literal::Facts(..)));
-    let joined = run.position(|goal| args_of(goal).iter().any(|arg| known.0.contains(arg)));
+    let run = goals.iter().take_while(|goal| matches!(goal, Literal::Call(..) | Literal::Facts(..)));
+    let joined = run.enumerate().filter(|(_, goal)| args_of(goal).iter().any(|arg| known.0.contains(arg)));
+    let joined = joined.min_by_key(|(_, goal)| matches!(goal, Literal::Call(..))).map(|(place, _)| place);
     let place = joined.filter(|_| strategy != Strategy::AsWritten).unwrap_or(0);
     (place < goals.len()).then(|| goals.remove(place).clone())
 }
@@ -118,14 +122,21 @@ impl Planner<'_> {
         if let Some(&called) = self.calls.get(&(predicate, bound.clone())) {
             return Some(called);
         }
-        // With tail calls, a demand is the first caller's arguments and then the current ones.
-        let copies = if self.has_tail_calls(predicate) { 2 } else { 1 };
-        let demands = self.joins.relation(copies * bound.iter().filter(|&&bound| bound).count(), None);
-        let called =
-            Called { demands, answers: self.joins.relation(bound.len(), self.program[predicate].better) };
+        let keys = bound.iter().filter(|&&bound| bound).count();
+        let width = bound.len() - if self.has_tail_calls(predicate) { keys } else { 0 };
+        let answers = self.relation(predicate, width, self.program[predicate].better);
+        let called = Called { demands: self.relation(predicate, keys, None), answers };
         self.calls.insert((predicate, bound.clone()), called);
         self.waiting.push((predicate, bound, called));
         (self.calls.len() <= MOST_CALLS).then_some(called)
+    }
+
+    fn relation(&mut self, predicate: usize, width: usize, better: Option<Ordering>) -> usize {
+        let relation = self.joins.relation(width, better);
+        if self.has_tail_calls(predicate) {
+            self.joins.transient.push(relation);
+        }
+        relation
     }
 
     fn has_tail_calls(&self, predicate: usize) -> bool {
@@ -142,15 +153,12 @@ impl Planner<'_> {
 
     fn clause(&mut self, predicate: usize, bound: &[bool], own: Called, clause: &Clause) -> Option<()> {
         let level = self.program[predicate].level;
-        let (mut head, mut demand) = (clause.head.clone(), chosen(&clause.head, bound, true));
-        let mut first_caller = Vec::new();
-        if self.has_tail_calls(predicate) {
-            first_caller =
-                (0..demand.len() as u32).map(|number| Arg::Variable(clause.variables + number)).collect();
-            demand.splice(0..0, first_caller.iter().copied());
-            let places = head.iter_mut().zip(bound).filter(|(_, bound)| **bound);
-            places.zip(&first_caller).for_each(|((place, _), &arg)| *place = arg);
-        }
+        let demand = chosen(&clause.head, bound, true);
+        let head = if self.has_tail_calls(predicate) {
+            chosen(&clause.head, bound, false)
+        } else {
+            clause.head.clone()
+        };
         let mut known = Known(Vec::new());
         known.learn(&demand);
         let demand = Atom { relation: own.demands, args: demand };
@@ -165,14 +173,14 @@ impl Planner<'_> {
                 if self.strategy == Strategy::TailCalls && self.program[callee].central {
                     let free = chosen(&args, bound, false);
                     let distinct = free.iter().enumerate().all(|(index, arg)| !free[..index].contains(arg));
-                    let passes_on = wanted == bound && distinct && free == chosen(&head, bound, false);
-                    let next = [first_caller, chosen(&args, bound, true)].concat();
+                    let passes_on = wanted == bound && distinct && free == head;
+                    let next = chosen(&args, bound, true);
                     return (callee == 0 && goals.is_empty() && passes_on)
                         .then(|| self.joins.add(piece, Atom { relation: own.demands, args: next }));
                 }
                 let needed =
                     goals.iter().flat_map(|goal| args_of(goal)).chain(head.clone()).chain(args.clone());
-                piece = self.cut(piece, &known, &needed.collect::<Vec<_>>());
+                piece = self.cut(predicate, piece, &known, &needed.collect::<Vec<_>>());
                 let called = self.called(callee, wanted.clone())?;
                 let asked = Atom { relation: called.demands, args: chosen(&args, &wanted, true) };
                 let answers = Atom { relation: called.answers, args: args.clone() };
@@ -200,12 +208,13 @@ impl Planner<'_> {
     }
 
     /// Ends a piece in a relation of the variables still needed, and starts the next from that.
-    fn cut(&mut self, piece: Piece, known: &Known, needed: &[Arg]) -> Piece {
+    fn cut(&mut self, predicate: usize, piece: Piece, known: &Known, needed: &[Arg]) -> Piece {
         if piece.second.is_none() && piece.absent.is_none() && piece.rest.is_empty() {
             return piece;
         }
         let args: Vec<Arg> = known.0.iter().copied().filter(|arg| needed.contains(arg)).collect();
-        let (so_far, level) = (Atom { relation: self.joins.relation(args.len(), None), args }, piece.level);
+        let (so_far, level) =
+            (Atom { relation: self.relation(predicate, args.len(), None), args }, piece.level);
         self.joins.add(piece, so_far.clone());
         Piece::starting(so_far, level)
     }
