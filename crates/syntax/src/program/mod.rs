@@ -1,6 +1,7 @@
 //! Program text as a stream of clauses, declarations and goals. Every loader reads through here.
 
 mod clause;
+mod conditional;
 mod declaration;
 mod libraries;
 
@@ -15,6 +16,7 @@ use crate::{
     error_message,
 };
 use clause::Modules;
+use conditional::Sections;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Item<'a> {
@@ -50,6 +52,7 @@ pub struct Program<'a> {
     text: &'a str,
     reader: Reader<'a>,
     modules: Modules,
+    sections: Sections,
     /// The items of the latest sentence. The first has been given out.
     made: VecDeque<Made>,
     ended: bool,
@@ -61,6 +64,7 @@ impl<'a> Program<'a> {
             text,
             reader: Reader::new(text),
             modules: Modules::default(),
+            sections: Sections::default(),
             made: VecDeque::new(),
             ended: false,
         }
@@ -73,19 +77,29 @@ impl<'a> Program<'a> {
             if self.ended {
                 return None;
             }
-            if let Err(error) = self.reader.advance(syntax)? {
-                return Some(Err(error));
+            match self.reader.advance(syntax) {
+                Some(Ok(())) => {}
+                // What is left out may be in another system's syntax.
+                Some(Err(_)) if self.sections.is_skipping() => continue,
+                Some(Err(error)) => return Some(Err(error)),
+                None => return self.sections.close().then(|| Err(self.reader.missing_endif())),
             }
             let sentence = self.reader.current();
             let outcome = match sentence.term.functor() {
+                Some((":-" | "?-", 1)) => {
+                    let goal = sentence.term.args().next()?;
+                    let outcome = match self.sections.take(goal, syntax) {
+                        Ok(false) if !self.sections.is_skipping() => {
+                            Directive { modules: &mut self.modules, syntax, made: &mut self.made }.read(goal)
+                        }
+                        taken => taken.map(|_| ()),
+                    };
+                    outcome.map_err(|error| ("directive", error))
+                }
+                _ if self.sections.is_skipping() => continue,
                 Some(("end_of_file", 0)) => {
                     self.ended = true;
                     continue;
-                }
-                Some((":-" | "?-", 1)) => {
-                    let mut directive =
-                        Directive { modules: &mut self.modules, syntax, made: &mut self.made };
-                    directive.read(sentence.term.args().next()?).map_err(|error| ("directive", error))
                 }
                 _ => match self.modules.prepare(sentence.term) {
                     Ok(None) => break,

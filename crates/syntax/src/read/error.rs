@@ -81,6 +81,7 @@ pub(super) enum Kind {
     Unopened,
     ListRest,
     NoFinalDot,
+    NoEndif,
     Trailing,
     OpenQuote,
     OpenComment,
@@ -118,6 +119,7 @@ impl Kind {
             Self::Unopened => ("unbalanced", "this bracket closes nothing"),
             Self::ListRest => ("list_rest", "only one term may follow `|` in a list"),
             Self::NoFinalDot => ("end_of_file", "the text ends before the clause's final dot"),
+            Self::NoEndif => ("end_of_file", "the text ends before `:- endif`"),
             Self::Trailing => {
                 ("end_of_clause_expected", "one term is expected, but more text follows its dot")
             }

@@ -130,6 +130,10 @@ impl<'a> Reader<'a> {
         Sentence { term: self.builder.as_ref(), span: self.span, variables: &self.parser.variables }
     }
 
+    pub(crate) fn missing_endif(&mut self) -> SyntaxError {
+        self.report(Kind::NoEndif.at(self.parser.lexer.text.len()))
+    }
+
     fn single(&mut self, syntax: &Syntax) -> Result<Parsed, SyntaxError> {
         self.parser.lexer.iso = syntax.is_iso();
         self.parser.term(syntax).map_err(|fault| self.report(fault))?;

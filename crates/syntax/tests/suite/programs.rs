@@ -108,3 +108,15 @@ fn variables_that_occur_once_are_reported() {
     let entry = program.next(&mut Syntax::default()).expect("an item").expect("a clause");
     assert_eq!(entry.variables.singletons().collect::<Vec<_>>(), ["Price", "Prise"]);
 }
+
+#[test]
+fn conditional_sections_are_chosen_by_what_the_system_has() {
+    let text = ":- if(exists_source(library(nothing))). a(. :- if(true). b. :- endif.
+        :- elif((current_prolog_flag(dialect, swi), current_predicate(append/3))). c. :- else. d. :- endif. e.";
+    assert_eq!(items(text), ["c", "e"]);
+    let expected = [
+        "line 1, column 1: invalid directive: domain error: expected condition on the system, found ready",
+        "line 2, column 3: the text ends before `:- endif`",
+    ];
+    assert_eq!(items(":- if(ready).\na."), expected);
+}
