@@ -80,8 +80,8 @@ simple_summary(set(_), Rows, Set) :- sort(Rows, Set).
 best_row([], _, Best, Witness, Best, Witness).
 best_row([X-W|Rows], Direction, Best0, Witness0, Best, Witness) :-
     Value is X,
-    (   ( Direction > 0 -> Value > Best0 ; Value < Best0 )
-    ->  best_row(Rows, Direction, Value, W, Best, Witness)
+    (   Direction > 0, Value > Best0 -> best_row(Rows, Direction, Value, W, Best, Witness)
+    ;   Direction < 0, Value < Best0 -> best_row(Rows, Direction, Value, W, Best, Witness)
     ;   best_row(Rows, Direction, Best0, Witness0, Best, Witness)
     ).
 
@@ -90,7 +90,7 @@ foreach(Generator, Goal) :- instances(Generator, Goal, Goals), call_each(Goals).
 
 % Term for each solution of Generator. Its variables that Generator lacks are shared by all the instances.
 instances(Generator, Term, Instances) :-
-    other_variables(Term, Generator, Shared),
+    '$other_variables'(Term, Generator, Shared),
     copy_term_nat(Shared-Generator-Term, Fresh-Generator-Copy),
     findall(Fresh-Copy, Generator, Pairs),
     values_sharing(Pairs, Shared, Instances).
@@ -105,7 +105,7 @@ call_each([Goal|Goals]) :- call(Goal), call_each(Goals).
 % bagof/3 sees it.
 free_variables(Term, Bound, Known, Variables) :-
     (   var(Term)
-    ->  (   other_variables(Term, Bound-Known, []) -> Variables = Known ; Variables = [Term|Known] )
+    ->  (   '$other_variables'(Term, Bound-Known, []) -> Variables = Known ; Variables = [Term|Known] )
     ;   ( Term = (\+ _) ; Term = not(_) ; atomic(Term) ) -> Variables = Known
     ;   Term = Local^Goal -> free_variables(Goal, Bound-Local, Known, Variables)
     ;   ( Term = setof(Local, Goal, List) ; Term = bagof(Local, Goal, List) )

@@ -1,7 +1,7 @@
 % Arithmetic as relations.
 
-% succ(?Before, ?After): After is Before + 1, and neither is negative.
-succ(Before, After) :-
+% What succ/2 hands over: anything but small integers.
+'$succ'(Before, After) :-
     (   integer(Before), Before >= 0
     ->  Next is Before+1, ( var(After) -> true ; must_be_natural(After) ), After = Next
     ;   var(Before) -> must_be_natural(After), After > 0, Before is After-1

@@ -21,7 +21,7 @@ must_be_list_result(List) :-
 % Witness is v(Free...), for the variables of Goal that are neither in Template nor before a ^.
 free_witness(Template, Goal, Witness, Plain) :-
     unquantified(Goal, Plain, Template, Bound),
-    other_variables(Plain, Bound, Free),
+    '$other_variables'(Plain, Bound, Free),
     Witness =.. [v|Free].
 
 unquantified(Goal, Plain, Bound0, Bound) :-
@@ -31,11 +31,6 @@ unquantified(Goal, Plain, Bound0, Bound) :-
     ->  unquantified(Cell:Inner, Plain, Variables-Bound0, Bound)
     ;   Plain = Goal, Bound = Bound0
     ).
-
-other_variables(Term, Known, Others) :-
-    term_variables(Known, Old),
-    term_variables(Old-Term, All),
-    append(Old, Others, All).
 
 grouped_solutions(Witness, Template, Goal, Groups) :-
     findall(Witness-Template, Goal, Pairs),

@@ -28,7 +28,10 @@ within(Goal, Level, Depths) :-
     ->  (   cuttable(within(If, Level, Depths)) *-> within(Then, Level, Depths) ; within(Or, Level, Depths) )
     ;   Goal = (Either ; Or) -> ( within(Either, Level, Depths) ; within(Or, Level, Depths) )
     ;   ( Goal = (_ -> _) ; Goal = (_ *-> _) ) -> within((Goal ; fail), Level, Depths)
-    ;   Goal = (\+ A) -> \+ cuttable(within(A, Level, Depths))
+    ;   ( Goal = (\+ A) ; Goal = not(A) ) -> \+ cuttable(within(A, Level, Depths))
+    ;   Goal = once(A) -> within((A -> true), Level, Depths)
+    ;   Goal = forall(A, B) -> within(\+ (A, \+ B), Level, Depths)
+    ;   Goal = findall(Template, A, List) -> findall(Template, cuttable(within(A, Level, Depths)), List)
     ;   Goal =.. [call, Closure|Arguments]
     ->  extend_goal(Closure, Arguments, Called), cuttable(within(Called, Level, Depths))
     ;   reach_level(Level, Depths),

@@ -179,20 +179,15 @@ furthest([X|Xs], Order, Best0, Best) :-
     (   compare(Order, X, Best0) -> furthest(Xs, Order, X, Best) ; furthest(Xs, Order, Best0, Best) ).
 
 % max_member(:AtMost, -Max, +List): the greatest item, where call(AtMost, A, B) orders items.
-max_member(AtMost, Max, [X|Xs]) :- greatest_by(Xs, AtMost, X, Max).
-
-greatest_by([], _, Max, Max).
-greatest_by([X|Xs], AtMost, Max0, Max) :-
-    (   call(AtMost, X, Max0) -> Max1 = Max0 ; Max1 = X ),
-    greatest_by(Xs, AtMost, Max1, Max).
+max_member(AtMost, Max, [X|Xs]) :- furthest_by(Xs, AtMost, max, X, Max).
 
 % min_member(:AtMost, -Min, +List): the least item, where call(AtMost, A, B) orders items.
-min_member(AtMost, Min, [X|Xs]) :- least_by(Xs, AtMost, X, Min).
+min_member(AtMost, Min, [X|Xs]) :- furthest_by(Xs, AtMost, min, X, Min).
 
-least_by([], _, Min, Min).
-least_by([X|Xs], AtMost, Min0, Min) :-
-    (   call(AtMost, Min0, X) -> Min1 = Min0 ; Min1 = X ),
-    least_by(Xs, AtMost, Min1, Min).
+furthest_by([], _, _, Best, Best).
+furthest_by([X|Xs], AtMost, End, Best0, Best) :-
+    (   ( End == max -> call(AtMost, X, Best0) ; call(AtMost, Best0, X) ) -> Best1 = Best0 ; Best1 = X ),
+    furthest_by(Xs, AtMost, End, Best1, Best).
 
 % numlist(+Low, +High, -List): the integers from Low to High.
 numlist(Low, High, List) :-

@@ -11,9 +11,7 @@ random(Low, High, Number) :-
 
 % random_between(+Low, +High, -Integer): an integer from Low to High.
 random_between(Low, High, Integer) :-
-    must_be(integer, Low),
-    must_be(integer, High),
-    Low =< High,
+    (   integer(Low), integer(High) -> Low =< High ; must_be(list(integer), [Low, High]) ),
     Integer is Low+random(High-Low+1).
 
 % random_member(-Item, +List): an item of List.

@@ -69,5 +69,5 @@ sort_columns([Order|Orders], Column, Rows, Sorted) :-
 
 % group_by(+By, +Template, :Goal, -Bag): the solutions for each binding of By.
 group_by(By, Template, Goal, Bag) :-
-    other_variables(Goal, By-Template, Others),
+    '$other_variables'(Goal, By-Template, Others),
     bagof(Template, Others^Goal, Bag).

@@ -9,15 +9,6 @@ variant(A, B) :- A =@= B.
 % ?=(@A, @B): the terms are identical or cannot unify.
 ?=(A, B) :- \+ unifiable(A, B, [_|_]).
 
-% subsumes_term(@General, @Specific): Specific is an instance of General. Binds nothing.
-subsumes_term(General, Specific) :-
-    \+ \+ ( copy_term_nat(General-Specific, Pattern-Instance),
-            term_variables(Instance, Before),
-            Pattern = Instance,
-            term_variables(Before, After),
-            Before == After
-          ).
-
 % subsumes_chk(@General, @Specific): as subsumes_term/2.
 subsumes_chk(General, Specific) :- subsumes_term(General, Specific).
 
@@ -169,7 +160,7 @@ is_most_general_term(Term) :-
 
 % copy_term(+Variables, +Term, -NewVariables, -Copy): copies Term, renaming only Variables.
 copy_term(Variables, Term, NewVariables, Copy) :-
-    other_variables(Term, Variables, Kept),
+    '$other_variables'(Term, Variables, Kept),
     copy_term_nat(Kept-Variables-Term, Kept-NewVariables-Copy).
 
 % term_factorized(+Term, -Skeleton, -Equations): Skeleton has a variable, defined in Equations, for each

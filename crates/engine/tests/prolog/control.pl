@@ -61,3 +61,4 @@ det(findall(D, call_with_depth_limit(forever, 20, D), L), L, [depth_limit_exceed
 det(findall(X-D, call_with_depth_limit(cut_in_branch(X), 5, D), L), L, [m-2]).
 det(once(call_with_depth_limit(path(a, c), 3, D)), D, 4).
 det(findall(D, call_with_depth_limit(path(a, c), 2, D), L), L, [depth_limit_exceeded]).
+det(once(call_with_depth_limit(findall(x, forever, L), 20, _)), L, []).

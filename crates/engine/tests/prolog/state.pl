@@ -10,6 +10,9 @@ det((findall(J, ( job(J), K is J+10, assertz(job(K)) ), Seen), findall(J, job(J)
     [Seen,All], [[1,2,3],[1,2,3,11,12,13]]).
 det((assertz(item(a, 1)), asserta(item(b, 2)), assertz(item(a, 3)), findall(K-V, retract(item(K, V)), L)),
     L, [b-2,a-1,a-3]).
+det((assertz(insect(ant)), assertz(insect(bee)), findall(I, ( retract(insect(I)),
+    ignore(retract(insect(bee))) ), L)),
+    L, [ant,bee]).
 holds((retractall(unheard_of(_)), \+ unheard_of(_))).
 det((assertz((twice(X, _Y) :- _Y is 2*X)), twice(2, Y), retract((twice(_, _) :- B))),
     [Y,B], [4,_ is 2*_]).

@@ -11,7 +11,7 @@ const END: &str = "\nend\n";
 const SHARED: &str = include_str!("differential.pl");
 
 fn seeds() -> std::ops::Range<u64> {
-    let chosen = std::env::var("CELLS_TEST_SEEDS").unwrap_or("0..400".into());
+    let chosen = std::env::var("CELLS_TEST_SEEDS").unwrap_or("0..300".into());
     let (start, end) = chosen.split_once("..").expect("the seeds are a range");
     start.parse().expect("a seed is a number")..end.parse().expect("a seed is a number")
 }

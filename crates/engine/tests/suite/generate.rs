@@ -22,7 +22,7 @@ pub fn program(seed: u64) -> Generated {
     };
     let mut text = format!(":- dynamic d{seed}/2.\n");
     let mut queries = Vec::new();
-    for _ in 0..writer.random.usize(..12) {
+    for _ in 0..writer.size(12) {
         writer.variables = writer.random.usize(..3) / 2;
         text += &format!("d{seed}({}).\n", writer.terms(2));
     }
@@ -57,6 +57,12 @@ impl Writer {
         choices[self.random.usize(..choices.len())].into()
     }
 
+    /// Less than `usual`, or now and then enough for an index to be built.
+    fn size(&mut self, usual: usize) -> usize {
+        let bound = if self.random.usize(..8) == 0 { usual * 5 } else { usual };
+        self.random.usize(..bound)
+    }
+
     fn several(&mut self, count: usize, mut one: impl FnMut(&mut Self) -> String) -> String {
         (0..count).map(|_| one(self)).collect::<Vec<_>>().join(", ")
     }
@@ -67,7 +73,7 @@ impl Writer {
             text += &format!(":- dynamic {name}/{arity}.\n");
         }
         let neck = if text.is_empty() && self.random.usize(..10) == 0 { "=>" } else { ":-" };
-        for _ in 0..self.random.usize(1..=5) {
+        for _ in 0..=self.size(5) {
             self.variables = self.random.usize(2..=7);
             text += &match self.random.usize(..8) {
                 0 | 1 if neck == ":-" => format!("{name}({}).\n", self.terms(arity)),

@@ -2,6 +2,7 @@
 
 mod dates;
 mod lists;
+mod numbers;
 mod state;
 mod terms;
 
@@ -19,9 +20,12 @@ pub const BUILTINS: &[Builtin] = builtins![
     "duplicate_term" / 2 => terms::duplicate_term,
     "compound_name_arity" / 3 => terms::compound_name_arity,
     "compound_name_arguments" / 3 => terms::compound_name_arguments,
-    "current_arithmetic_function" / 1 => terms::current_arithmetic_function,
+    "subsumes_term" / 2 => terms::subsumes_term,
+    "$other_variables" / 3 => terms::other_variables,
     "$variant_hash" / 2 => terms::variant_hash,
     "$known_libraries" / 1 => terms::known_libraries,
+    "succ" / 2 => numbers::succ,
+    "current_arithmetic_function" / 1 => numbers::current_arithmetic_function,
     "nb_current" / 2 => state::nb_current,
     "nb_delete" / 1 => state::nb_delete,
     "$seed_random" / 1 => state::seed_random,

@@ -2,11 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::atoms::{Atom, Functor};
 use crate::machine::{Cell, Machine, Outcome, Stop};
-use crate::number::{Function, Random};
+use crate::number::Random;
 
 pub fn variant(machine: &mut Machine, [left, right]: [Cell; 2]) -> Outcome {
     if machine.is_ground(right) {
@@ -46,6 +46,24 @@ pub fn unifiable(machine: &mut Machine, [left, right, unifier]: [Cell; 3]) -> Ou
         machine.cons(equation, tail)
     });
     Ok(machine.unify(unifier, list))
+}
+
+pub fn subsumes_term(machine: &mut Machine, [general, specific]: [Cell; 2]) -> Outcome {
+    let variables = machine.variables_of(specific);
+    let leaves_them_apart = |machine: &mut Machine| {
+        let mut seen = HashSet::default();
+        machine.unify(general, specific)
+            && variables.iter().map(|variable| variable.resolve()).all(|now| now.is_var() && seen.insert(now))
+    };
+    Ok(machine.tentatively(leaves_them_apart, |_, _| false))
+}
+
+/// The variables of a term that are not in `known`, in order of first occurrence.
+pub fn other_variables(machine: &mut Machine, [term, known, others]: [Cell; 3]) -> Outcome {
+    let both = machine.cons(known, term);
+    let (skipped, all) = (machine.variables_of(known).len(), machine.variables_of(both));
+    let list = machine.list(&all[skipped..])?;
+    Ok(machine.unify(others, list))
 }
 
 pub fn same_term(machine: &mut Machine, [left, right]: [Cell; 2]) -> Outcome {
@@ -108,11 +126,6 @@ pub fn stable_hash(machine: &mut Machine, term: Cell) -> Result<u64, Stop> {
         Random::new(hash ^ word).word()
     };
     Ok(machine.export(term)?.bytes().chunks(8).fold(0, absorb))
-}
-
-pub fn current_arithmetic_function(machine: &mut Machine, [head]: [Cell; 1]) -> Outcome {
-    let functor = head.functor().ok_or_else(|| machine.expected("callable", head))?;
-    Ok(Function::named(machine.atoms.text(functor.name), functor.arity as usize).is_some())
 }
 
 pub fn known_libraries(machine: &mut Machine, [files]: [Cell; 1]) -> Outcome {
