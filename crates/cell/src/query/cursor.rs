@@ -35,6 +35,11 @@ impl Cursor {
         if expected.tag == self.tag { Ok(()) } else { Err(invalid()) }
     }
 
+    /// Whether both go on with one query, at one revision, time and seed.
+    pub fn is_of_same_run(&self, other: &Self) -> bool {
+        self.tag == other.tag
+    }
+
     /// The text of the cursor that goes on after `rows` more answers.
     pub fn after(&self, rows: usize) -> String {
         BASE64.encode(stored::encode(&Self { skip: self.skip.saturating_add(rows as u64), ..self.clone() }))
