@@ -115,11 +115,11 @@ impl Machine {
     }
 
     #[inline]
-    fn remove_under(&mut self, cursor: Cursor) -> bool {
-        let Some(row) = self.row_under(cursor) else { return false };
-        self.database.remove(cursor.predicate, row);
-        self.database[cursor.predicate].serve_from_rows();
-        true
+    fn remove_under(&mut self, cursor: Cursor) {
+        if let Some(row) = self.row_under(cursor) {
+            self.database.remove(cursor.predicate, row);
+            self.database[cursor.predicate].serve_from_rows();
+        }
     }
 }
 
@@ -178,7 +178,11 @@ fn take<const REMOVE: bool>(machine: &mut Machine, head: Cell, body: Cell, curso
         });
         machine.push_retry(retry, &[head, body, a, b, c, d]);
     }
-    Ok(machine.unify_clause(cursor, head, body)? && (!REMOVE || machine.remove_under(cursor)))
+    let unified = machine.unify_clause(cursor, head, body)?;
+    if unified && REMOVE {
+        machine.remove_under(cursor);
+    }
+    Ok(unified)
 }
 
 fn retract_all(machine: &mut Machine, [head]: [Cell; 1]) -> Outcome {

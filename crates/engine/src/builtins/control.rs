@@ -29,7 +29,10 @@ pub const BUILTINS: &[Builtin] = builtins![
     "get_time" / 1 => get_time,
     "$ask" / 2 => ask,
     "$detour" / 1 => |machine, [target]| done(machine.detour.replace(Ip::from_opaque(target))),
-    "$arm_cleanup" / 1 => |machine, [goal]| done(machine.arm_cleanup(goal)),
+    "$arm_cleanup" / 1 => |machine, [goal]| {
+        machine.arm_cleanup(goal);
+        Ok(true)
+    },
     "$disarm_cleanup" / 0 => |machine, []| done(machine.disarm_cleanup()),
 ];
 

@@ -81,10 +81,13 @@ fn fold(machine: &mut Machine, function: Function, value: Cell) -> Outcome {
     }
     let value = machine.evaluate(value)?;
     let folded = match machine.bags.last_mut().expect(OPEN).number.take() {
-        Some(so_far) => machine.apply(function, &[so_far, value])?,
+        Some(so_far) => {
+            let so_far = machine.number(&so_far)?;
+            machine.apply(function, &[so_far, value])?
+        }
         None => value,
     };
-    machine.bags.last_mut().expect(OPEN).number = Some(folded);
+    machine.bags.last_mut().expect(OPEN).number = folded.as_number();
     Ok(true)
 }
 

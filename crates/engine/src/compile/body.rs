@@ -167,7 +167,7 @@ impl Generator<'_, '_> {
 
     fn evaluate(&mut self, var: Var, expression: &Expr, after: After<'_>) {
         let (function, args) = match expression {
-            Expr::Apply(function, functor, args) => (Some((*function, *functor)), &args[..]),
+            Expr::Apply(function, args) => (Some(*function), &args[..]),
             leaf => (None, std::slice::from_ref(leaf)),
         };
         let args = args.iter().map(|arg| self.value(arg, after)).collect();
@@ -188,12 +188,12 @@ impl Generator<'_, '_> {
                     },
                 )
             }
-            Expr::Apply(function, functor, args) => {
+            Expr::Apply(function, args) => {
                 let outer = self.temporaries.len();
                 let args = args.iter().map(|arg| self.value(arg, after)).collect();
                 self.temporaries.truncate(outer);
                 let to = self.temporary(after);
-                self.emit(Instruction::Evaluate { to, function: Some((*function, *functor)), args });
+                self.emit(Instruction::Evaluate { to, function: Some(*function), args });
                 to
             }
         }

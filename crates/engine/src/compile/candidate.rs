@@ -243,9 +243,8 @@ impl<'c> Candidate<'c> {
             Expr::Leaf(arg) => Expr::Leaf(self.resolve(*arg, known)?),
             Expr::Float(value) => Expr::Float(*value),
             Expr::Apply(function, ..) if !function.is_constant() => return None,
-            Expr::Apply(function, functor, args) => Expr::Apply(
+            Expr::Apply(function, args) => Expr::Apply(
                 *function,
-                *functor,
                 args.iter().map(|arg| self.expression(arg, known)).collect::<Option<_>>()?,
             ),
         })

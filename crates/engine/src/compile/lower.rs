@@ -264,14 +264,12 @@ impl<'u, 'm> Lowerer<'u, 'm> {
             return Ok(Expr::Float(value));
         }
         let functor = term.functor().filter(|_| depth < DEEPEST_TERM && self.compounds <= MOST_COMPOUNDS);
-        let Some((function, functor)) =
-            functor.and_then(|functor| Some((self.machine().function(functor)?, functor)))
-        else {
+        let Some(function) = functor.and_then(|functor| self.machine().function(functor)) else {
             return self.build(term).map(Expr::Leaf);
         };
         self.compounds += 1;
         let args = term.args().map(|arg| self.expression(arg, depth + 1)).collect::<Result<_, _>>()?;
-        Ok(Expr::Apply(function, functor, args))
+        Ok(Expr::Apply(function, args))
     }
 }
 

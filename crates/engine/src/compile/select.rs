@@ -10,7 +10,7 @@ use super::body::Role;
 use super::candidate::{Candidate, Content, Known};
 use super::places::{After, Generator};
 use super::steps::{Arg, Clause, Expr, Step, Test, Var, VarSet};
-use crate::dispatch::{Instruction, Label, Orders, Slot, Types, is_inline};
+use crate::dispatch::{Instruction, Label, Orders, Slot, Types};
 use crate::machine::cell::FUNCTOR;
 use crate::machine::{Cell, Stop};
 
@@ -97,7 +97,7 @@ impl<'c> Selector<'_, '_, 'c> {
                 return self.switch(0, candidates, known);
             }
             if let Some(guard) =
-                first.guard(known).filter(|guard| first.head.is_empty() || self.never_raises(guard))
+                first.guard(known).filter(|guard| first.head.is_empty() || guard.never_raises())
             {
                 return self.guard(guard, candidates, known);
             }
@@ -198,31 +198,6 @@ impl<'c> Selector<'_, '_, 'c> {
             self.select(fitting.collect(), &known)?;
         }
         Ok(())
-    }
-
-    /// Whether a test gives no error once its variables are known to be integers.
-    fn never_raises(&self, test: &Test) -> bool {
-        let Test::Compare(_, left, right) = test else { return true };
-        [left, right].into_iter().all(|side| !matches!(side, Expr::Apply(..)) || self.is_total(side))
-    }
-
-    fn is_total(&self, expression: &Expr) -> bool {
-        match expression {
-            Expr::Leaf(arg) => {
-                matches!(arg, Arg::Var(_)) || matches!(arg, Arg::Const(value) if value.is_integer())
-            }
-            Expr::Float(_) => false,
-            Expr::Apply(function, functor, args) => {
-                let by_constant =
-                    matches!(args[..], [_, Expr::Leaf(Arg::Const(value))] if value != Cell::int(0));
-                let total = match function.name() {
-                    "//" | "mod" | "rem" => by_constant,
-                    "/" | "<<" | ">>" | "sqrt" | "float" => false,
-                    name => is_inline(name, functor.arity),
-                };
-                total && args.iter().all(|arg| self.is_total(arg))
-            }
-        }
     }
 
     /// Runs the first candidate's guard.

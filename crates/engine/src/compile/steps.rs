@@ -25,7 +25,7 @@ pub enum Arg {
 pub enum Expr {
     Leaf(Arg),
     Float(f64),
-    Apply(Function, Functor, Vec<Expr>),
+    Apply(Function, Vec<Expr>),
 }
 
 /// A goal that binds nothing and leaves no choice.
@@ -110,12 +110,36 @@ impl Arg {
     }
 }
 
+impl Test {
+    /// Whether it gives no error once the variables in its expressions are known to be integers.
+    pub fn never_raises(&self) -> bool {
+        let Self::Compare(_, left, right) = self else { return true };
+        [left, right].into_iter().all(|side| !matches!(side, Expr::Apply(..)) || side.is_total())
+    }
+}
+
 impl Expr {
+    fn is_total(&self) -> bool {
+        use Function::*;
+        match self {
+            Self::Leaf(Arg::Var(_)) => true,
+            Self::Leaf(Arg::Const(value)) => value.is_integer(),
+            Self::Apply(IntegerDivide | Mod | Rem, args) => {
+                matches!(args[1], Self::Leaf(Arg::Const(value)) if value != Cell::int(0))
+                    && args.iter().all(Self::is_total)
+            }
+            Self::Apply(Add | Subtract | Multiply | Negate | Abs | Min | Max | And | Or | Xor, args) => {
+                args.iter().all(Self::is_total)
+            }
+            _ => false,
+        }
+    }
+
     pub fn for_each_leaf(&self, visit: &mut impl FnMut(Arg)) {
         match self {
             Self::Leaf(arg) => visit(*arg),
             Self::Float(_) => {}
-            Self::Apply(_, _, args) => args.iter().for_each(|arg| arg.for_each_leaf(visit)),
+            Self::Apply(_, args) => args.iter().for_each(|arg| arg.for_each_leaf(visit)),
         }
     }
 }

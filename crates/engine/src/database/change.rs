@@ -6,6 +6,7 @@ use super::key::key_of;
 use super::{Content, Database, Predicate, PredicateId, Row, Rows, Scope};
 use crate::atoms::{Atom, Functor};
 use crate::compile::{MAX_ARITY, head_of};
+use crate::dispatch::Ip;
 use crate::host::Position;
 use crate::machine::{Cell, Machine, Stop};
 
@@ -36,14 +37,20 @@ impl Predicate {
         self.functor.arity as usize
     }
 
+    /// Enters the clauses by their rows, until they have been called enough to be worth compiling.
+    #[inline]
+    pub(super) fn use_rows_for_now(&mut self) -> Ip {
+        self.patience = CALLS_A_COMPILATION_COSTS * (2 + self.rows.count());
+        *self.clauses.insert(self.door.by_rows())
+    }
+
     /// Leads calls to the rows, for a predicate that a proof is changing.
     #[inline]
     pub fn serve_from_rows(&mut self) {
         if self.matches_only {
             return;
         }
-        self.patience = CALLS_A_COMPILATION_COSTS * (2 + self.rows.count());
-        self.clauses = Some(self.door.by_rows());
+        self.use_rows_for_now();
         // A cell's rules may need watching, which linking decides.
         if self.properties.table.is_none() && (self.journal.is_none() || self.rows.rules() == 0) {
             self.door.lead_to(self.door.by_rows());

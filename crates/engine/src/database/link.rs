@@ -8,8 +8,9 @@ use crate::host::{Event, Setting};
 use crate::machine::{Machine, Stop};
 use crate::{builtins, library};
 
-/// Predicates up to these sizes are compiled whole. Larger ones are served from their rows.
-const MOST_COMPILED_FACTS: usize = 16;
+/// Predicates up to these sizes are compiled whole, facts only once they are much called. Larger ones are
+/// served from their rows.
+const MOST_COMPILED_FACTS: usize = 64;
 const MOST_COMPILED_CLAUSES: usize = 256;
 const MOST_COMPILED_CELLS: usize = 1 << 15;
 
@@ -111,18 +112,21 @@ impl Machine {
         }
         let (rows, scope) = (&predicate.rows, predicate.scope);
         let most = if rows.rules() == 0 { MOST_COMPILED_FACTS } else { MOST_COMPILED_CLAUSES };
-        let entry =
-            if rows.count() <= most && rows.image_cells() <= MOST_COMPILED_CELLS || predicate.matches_only {
-                let live: Vec<Row> = rows.live().collect();
-                let mut sources =
-                    live.into_iter().map(|row| self.source(id, row)).collect::<Result<Vec<_>, _>>()?;
-                if self.database[id].matches_only {
-                    sources.push(self.no_match_clause(id)?);
-                }
-                self.compile(&sources, scope, Purpose::Predicate)?
-            } else {
-                predicate.door.by_rows()
-            };
+        let small = rows.count() <= most && rows.image_cells() <= MOST_COMPILED_CELLS;
+        if small && rows.rules() == 0 && predicate.patience > 0 {
+            return Ok(self.database[id].use_rows_for_now());
+        }
+        let entry = if small || predicate.matches_only {
+            let live: Vec<Row> = rows.live().collect();
+            let mut sources =
+                live.into_iter().map(|row| self.source(id, row)).collect::<Result<Vec<_>, _>>()?;
+            if self.database[id].matches_only {
+                sources.push(self.no_match_clause(id)?);
+            }
+            self.compile(&sources, scope, Purpose::Predicate)?
+        } else {
+            predicate.door.by_rows()
+        };
         let predicate = &mut self.database[id];
         (predicate.clauses, predicate.patience) = (Some(entry), usize::MAX);
         Ok(entry)

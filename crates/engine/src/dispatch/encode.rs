@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::arithmetic::{Apply, Binary, Compare, Evaluate, INLINE, INLINE_UNARY, Unary};
+use super::arithmetic::{Apply, Arithmetic, Compare, Evaluate};
 use super::builtins::{Argument, Inline, NameAndArity, ThreeWay};
 use super::calls::{Call, Execute, Jump, Moves, Proceed, Saves, Wake};
 use super::choices::{
@@ -18,6 +18,7 @@ use super::{
 };
 use crate::atoms::Functor;
 use crate::machine::{Cell, Machine, Record};
+use crate::number::Function;
 
 /// The most moves, or saves, in one instruction.
 const MOST_MOVES: usize = 6;
@@ -29,6 +30,9 @@ enum Follower {
     Proceed(bool),
     Execute(usize, bool),
     Call(usize),
+    Compare(Orders),
+    Unify,
+    Fresh,
 }
 
 /// Gives an instruction's handler, for what follows it.
@@ -47,6 +51,19 @@ fn ending<O: Op>(follower: Follower) -> Handler {
         Follower::Execute(1, false) => handler::<O, Execute<1, false>>,
         Follower::Execute(2, false) => handler::<O, Execute<2, false>>,
         _ => handler::<O, Dispatch>,
+    }
+}
+
+/// For additions and subtractions, whose results are mostly compared, returned or passed on.
+fn computing<O: Op>(follower: Follower) -> Handler {
+    match follower {
+        Follower::Compare(Orders::EQUAL) => handler::<O, Compare<2>>,
+        Follower::Compare(Orders::UNEQUAL) => handler::<O, Compare<5>>,
+        Follower::Compare(Orders::GREATER) => handler::<O, Compare<4>>,
+        Follower::Compare(Orders::LESS) => handler::<O, Compare<1>>,
+        Follower::Fresh => handler::<O, Fresh>,
+        Follower::Unify => handler::<O, Unify>,
+        _ => ending::<O>(follower),
     }
 }
 
@@ -95,10 +112,25 @@ macro_rules! shaped {
 macro_rules! unpacking {
     ($op:ident, $functor:expr) => {
         match $functor {
-            Functor::CONS => ending::<$op<2, true>>,
+            Functor::CONS => computing::<$op<2, true>>,
             other => pick!(other.arity, N in [1 2 3 4 5] => alone::<$op<N, false>>, else alone::<$op<ANY, false>>),
         }
     };
+}
+
+fn evaluator(function: Function) -> Choose {
+    macro_rules! among {
+        ($($choose:ident: $($name:ident)*;)*) => {
+            match function {
+                $($(Function::$name => $choose::<Arithmetic<{ Function::$name as usize }>>,)*)*
+                _ => alone::<Apply>,
+            }
+        };
+    }
+    among! {
+        computing: Add Subtract;
+        alone: Multiply Divide IntegerDivide Mod Rem Min Max And Or Xor ShiftLeft ShiftRight Negate Abs Sqrt Float;
+    }
 }
 
 /// A whole word of an instruction.
@@ -125,8 +157,7 @@ impl From<Callee> for Extra {
     }
 }
 
-struct Encoder<'a> {
-    machine: &'a Machine,
+struct Encoder {
     words: Vec<Word>,
     labels: Vec<usize>,
     /// Words to fill in once addresses are known.
@@ -144,7 +175,6 @@ impl Machine {
     /// Encodes and installs code that uses `labels` labels, and gives its first instruction.
     pub(crate) fn install(&mut self, instructions: &[Instruction], labels: u32) -> Ip {
         let mut encoder = Encoder {
-            machine: self,
             words: Vec::new(),
             labels: vec![0; labels as usize],
             jumps: Vec::new(),
@@ -163,7 +193,7 @@ impl Machine {
     }
 }
 
-impl Encoder<'_> {
+impl Encoder {
     fn encode_all(&mut self, mut rest: &[Instruction]) {
         while let [first, others @ ..] = rest {
             rest = match first {
@@ -302,7 +332,7 @@ impl Encoder<'_> {
                     [Extra::Live(live.clone())],
                 );
             }
-            I::Fresh(to) => self.put(alone::<Fresh>, &[to], []),
+            I::Fresh(to) => self.put_as(Follower::Fresh, calling::<Fresh>, &[to], []),
             I::Constant(to, value) => self.put(alone::<Constant>, &[to], [Extra::Bits(value.0)]),
             I::Load(to, ref record) => {
                 self.records.push(record.clone());
@@ -317,22 +347,23 @@ impl Encoder<'_> {
             I::Unpack { subject, functor, ref to } => {
                 self.put(unpacking!(Unpack, functor), &[&[subject, to.len() as Slot], &to[..]].concat(), []);
             }
-            I::Unify(left, right) => self.put(ending::<Unify>, &[left, right], []),
+            I::Unify(left, right) => self.put_as(Follower::Unify, ending::<Unify>, &[left, right], []),
             I::Evaluate { to, function: None, ref args } => self.put(alone::<Evaluate>, &[to, args[0]], []),
-            I::Evaluate { to, function: Some((function, functor)), ref args } => {
+            I::Evaluate { to, function: Some(function), ref args } => {
                 let operands = [&[to, args.len() as Slot], &args[..]].concat();
-                self.put(
-                    self.evaluator(functor),
-                    &operands,
-                    [Extra::Bits(function as u64), Extra::Bits(Cell::header(functor).0)],
-                );
+                self.put(evaluator(function), &operands, [Extra::Bits(function as u64)]);
             }
             I::Switch { subject, unbound, attributed, ref cases, default } => {
                 self.switch(subject, [unbound, attributed, default], cases)
             }
             I::Compare { holds, left, right, otherwise, undecided } => {
                 let choose = pick!(holds.0, H in [1 2 3 4 5 6] => alone::<Compare<{ H as u8 }>>);
-                self.put(choose, &[left, right, holds.0.into()], exits(otherwise, undecided));
+                self.put_as(
+                    Follower::Compare(holds),
+                    choose,
+                    &[left, right, holds.0.into()],
+                    exits(otherwise, undecided),
+                );
             }
             I::Order { holds, left, right, otherwise, undecided } => {
                 let choose = match holds {
@@ -402,19 +433,6 @@ impl Encoder<'_> {
         });
         let operands: Vec<Slot> = [subject, functor.arity as Slot].into_iter().chain(fields).collect();
         self.put(choose(values), &operands, [Extra::Bits(Cell::header(functor).0)]);
-    }
-
-    fn evaluator(&self, functor: Functor) -> Choose {
-        let place =
-            |names: &[&str]| names.iter().position(|&name| name == self.machine.atoms.text(functor.name));
-        match (functor.arity, place(&INLINE), place(&INLINE_UNARY)) {
-            (2, Some(function @ ..2), _) => pick!(function, F in [0 1] => ending::<Binary<F>>),
-            (2, Some(function), _) => {
-                pick!(function, F in [2 3 4 5 6 7 8 9 10 11 12 13] => alone::<Binary<F>>)
-            }
-            (1, _, Some(function)) => pick!(function, F in [0 1 2 3] => alone::<Unary<F>>),
-            _ => alone::<Apply>,
-        }
     }
 
     fn switch(&mut self, subject: Slot, targets: [Label; 3], cases: &[(Cell, Label)]) {

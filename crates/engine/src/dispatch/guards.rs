@@ -4,7 +4,7 @@
 
 use super::choices::ANY;
 use super::terms::{Fields, Shape, Unpack, arguments_of};
-use super::{Ip, Op, Orders, Types, Vm, size};
+use super::{Dispatch, Ip, Op, Orders, Types, Vm, size};
 use crate::atoms::Functor;
 use crate::machine::cell::{LIST, REF, STRUCT};
 use crate::machine::{Cell, Machine};
@@ -119,10 +119,27 @@ impl<const SAME: bool> Op for Identical<SAME> {
             branch::<Then>(vm, !SAME)
         } else {
             match undecided(vm.ip) {
-                Some(target) if left.is_compound() => vm.go(target),
+                Some(_) if left.is_compound() => vm.continue_as::<Clash<SAME>, Dispatch>(),
                 _ => vm.slowly(order_slowly),
             }
         }
+    }
+}
+
+/// The rest of an `Identical` that may stay undecided, on two compounds: a look for arguments that clash.
+struct Clash<const SAME: bool>;
+
+impl<const SAME: bool> Op for Clash<SAME> {
+    #[inline(always)]
+    unsafe fn run<Then: Op>(vm: Vm) {
+        let (left, right) = (vm.get(0).resolve(), vm.get(1).resolve());
+        let clash = |(left, right): (Cell, Cell)| {
+            left != right && Cell(left.0 | right.0).is_immediate() && !left.is_var() && !right.is_var()
+        };
+        if left.functor() != right.functor() || left.args().zip(right.args()).take(8).any(clash) {
+            return branch::<Then>(vm, !SAME);
+        }
+        vm.go(vm.ip.word(3, 1))
     }
 }
 

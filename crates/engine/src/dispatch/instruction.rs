@@ -171,7 +171,7 @@ pub enum Instruction {
     /// With no function, evaluates its one argument.
     Evaluate {
         to: Slot,
-        function: Option<(Function, Functor)>,
+        function: Option<Function>,
         args: Vec<Slot>,
     },
 

@@ -20,7 +20,6 @@ mod terms;
 
 use std::hint::select_unpredictable;
 
-pub use self::arithmetic::is_inline;
 pub use self::builtins::RecentDoors;
 pub use self::code::{CodeSpace, Rule};
 pub use self::instruction::{Callee, CutTo, Field, Instruction, Label, Live, Orders, Types};
@@ -119,6 +118,7 @@ trait Op {
     unsafe fn run<Then: Op>(vm: Vm);
 }
 
+#[inline(never)]
 unsafe fn handler<First: Op, Then: Op>(x: *mut Cell, ip: Ip, h: *mut Cell, e: *mut Cell, fuel: i64) {
     First::run::<Then>(Vm { x, ip, h, e, fuel })
 }
@@ -210,6 +210,13 @@ impl Vm {
         choices::backtrack(self.x, self.ip, self.h, self.e, self.fuel)
     }
 
+    /// Hands the same instruction to another handler.
+    #[inline(always)]
+    unsafe fn continue_as<Other: Op, Then: Op>(self) {
+        std::hint::cold_path();
+        handler::<Other, Then>(self.x, self.ip, self.h, self.e, self.fuel)
+    }
+
     /// Hands over to ordinary code. The call is the handler's last, so its fast path needs no stack frame.
     #[inline(always)]
     unsafe fn slowly(self, slow: Slow) {
@@ -219,6 +226,7 @@ impl Vm {
             let next = slow(vm.save(), ip);
             Dispatch::run::<Dispatch>(Vm::of(vm.machine(), next))
         }
+        std::hint::cold_path();
         through(self.x, self.ip, self.h, self.e, self.fuel, slow)
     }
 
@@ -242,8 +250,9 @@ impl Housing {
     /// Runs from the machine's `ip` until it stops.
     pub(crate) fn run(&mut self) {
         self.next = self.ip;
-        while self.next != Ip::NONE {
-            let Vm { x, ip, h, e, fuel } = Vm::of(self, self.next);
+        while let Vm { x, ip, h, e, fuel } = Vm::of(self, self.next)
+            && ip != Ip::NONE
+        {
             // SAFETY: `ip` is an instruction of live code. Handlers reach the machine through `x` alone.
             unsafe { ((*ip.0).handler)(x, ip, h, e, fuel) };
         }

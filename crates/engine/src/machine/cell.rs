@@ -121,15 +121,18 @@ impl Cell {
     /// The end of the chain of bindings. Every test below expects a cell that has been through this.
     #[inline(always)]
     pub fn resolve(mut self) -> Self {
-        while self.tag() == REF {
+        if self.tag() != REF {
+            return self;
+        }
+        loop {
             // SAFETY: a reference points to a live heap cell.
             let next = unsafe { *self.untagged(REF) };
-            if next == self {
-                break;
+            if next == self || next.tag() != REF {
+                return next;
             }
+            std::hint::cold_path();
             self = next;
         }
-        self
     }
 
     #[inline(always)]
@@ -158,7 +161,7 @@ impl Cell {
         self.is_compound() || self.tag() == ATOM && self != Self::NIL
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_number(self) -> bool {
         self.tag() == INT || self.blob().is_some_and(|kind| kind != Blob::String)
     }
@@ -208,13 +211,27 @@ impl Cell {
         self.blob() == Some(Blob::String) && self.boxed_words()[0] & WIDE == 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn as_number(self) -> Option<Number> {
         match (self.as_int(), self.as_float()) {
             (Some(value), _) => Some(Number::Int(value)),
             (_, Some(value)) => Some(Number::Float(value)),
             _ => self.as_large_number(),
         }
+    }
+
+    /// The value of an integer that fits 128 bits.
+    #[inline]
+    pub fn as_wide(self) -> Option<i128> {
+        let Some(kind @ (Blob::Positive | Blob::Negative)) = self.blob() else {
+            return self.as_int().map(i128::from);
+        };
+        let magnitude = match self.boxed_words()[1..] {
+            [low] => i128::from(low),
+            [low, high] => i128::try_from(u128::from(high) << 64 | u128::from(low)).ok()?,
+            _ => return None,
+        };
+        Some(if kind == Blob::Negative { -magnitude } else { magnitude })
     }
 
     fn as_large_number(self) -> Option<Number> {
@@ -237,7 +254,8 @@ impl Cell {
     #[inline(always)]
     pub fn blob(self) -> Option<Blob> {
         // SAFETY: a box points to its header, whose kind `blob_header` wrote.
-        (self.tag() == BOXED).then(|| unsafe { std::mem::transmute((*self.untagged(BOXED)).0 as u8 >> 3 & 7) })
+        (self.tag() == BOXED)
+            .then(|| unsafe { std::mem::transmute((*self.untagged(BOXED)).0 as u8 >> 3 & 7) })
     }
 
     /// The header and the raw words of a box. Two boxes are the same term when these are equal.

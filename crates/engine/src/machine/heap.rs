@@ -65,7 +65,19 @@ impl Machine {
 
     #[inline]
     pub fn integer(&mut self, value: i64) -> Cell {
-        Cell::checked_int(value).unwrap_or_else(|| self.big(&value.into()))
+        Cell::checked_int(value).unwrap_or_else(|| self.wide(value.into()))
+    }
+
+    #[inline]
+    pub fn wide(&mut self, value: i128) -> Cell {
+        i64::try_from(value).ok().and_then(Cell::checked_int).unwrap_or_else(|| {
+            let (kind, magnitude) =
+                (if value < 0 { Blob::Negative } else { Blob::Positive }, value.unsigned_abs());
+            match [magnitude as u64, (magnitude >> 64) as u64] {
+                [low, 0] => self.boxed(kind, &[low]),
+                words => self.boxed(kind, &words),
+            }
+        })
     }
 
     #[inline]
@@ -107,6 +119,7 @@ impl Machine {
         self.boxed(if sign == Sign::Negative { Blob::Negative } else { Blob::Positive }, words)
     }
 
+    #[inline(always)]
     fn boxed<T: Copy>(&mut self, kind: Blob, content: &[T]) -> Cell {
         let header = Cell::blob_header(kind, size_of_val(content));
         let start = self.allocate(1 + header.blob_words());
