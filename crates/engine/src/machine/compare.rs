@@ -65,8 +65,11 @@ impl Machine {
 
     #[inline]
     fn compare_names(&self, left: Atom, right: Atom) -> Ordering {
-        // Only `[]` and `'[]'` differ and have one text.
-        self.atoms.text(left).cmp(self.atoms.text(right)).then(left.0.cmp(&right.0))
+        // In SWI-Prolog `[]` is no atom, and comes before them all.
+        if (left == Atom::NIL || right == Atom::NIL) && !self.syntax.is_iso() {
+            return (right == Atom::NIL).cmp(&(left == Atom::NIL));
+        }
+        self.atoms.text(left).cmp(self.atoms.text(right))
     }
 }
 

@@ -15,6 +15,7 @@ throws(atomic_list_concat([a, f(x)], _), type_error(_, f(x))).
 det(split_string("/a//b/", "/", "/", L), L, ["a", "b"]).
 det(split_string("a, ,b", ",", " ", L), L, ["a", "", "b"]).
 det(string_lines("a\nb\n", L), L, ["a", "b"]).
+det(msort([a, '[]', 'Z', [], "s", ''], L), L, ["s", [], '', 'Z', '[]', a]).
 det(upcase_atom('éßa', X), X, 'ÉßA').
 det(atom_number('0x1A', X), X, 26).
 fails(atom_number(' 1', _)).

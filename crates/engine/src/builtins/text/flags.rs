@@ -21,6 +21,8 @@ fn built_in(iso: bool) -> Vec<(&'static str, Term, &'static [&'static str])> {
         ("max_arity", if iso { Term::int(Machine::MAX_ARITY as i64) } else { Term::atom("unbounded") }, &[]),
         ("max_char_code", Term::int(u32::from(char::MAX).into()), &[]),
         ("dialect", Term::atom(if iso { "iso" } else { "swi" }), &[]),
+        // The SWI-Prolog whose behaviour the default dialect follows.
+        ("version", Term::int(90209), &[]),
         ("encoding", Term::atom("utf8"), &["utf8"]),
         ("iso", Term::atom(if iso { "true" } else { "false" }), if iso { &["true"] } else { &["false"] }),
         ("occurs_check", Term::atom("false"), &["false"]),
