@@ -1,6 +1,6 @@
 //! What the builtin table says, in the terms of analysis. The run-time check reads the same table.
 
-use cells_syntax::builtins::{self, Builtin, Effect, Tier};
+use cells_syntax::builtins::{self, Builtin, Effect};
 use cells_syntax::{Indicator, TermRef, View};
 
 use crate::findings::{Effects, Violation};
@@ -29,16 +29,11 @@ pub(crate) fn calls_goals(predicate: &Indicator) -> bool {
     find(predicate).is_some_and(|builtin| !builtin.meta.is_empty())
 }
 
-pub(crate) fn needs_full_tier(predicate: &Indicator) -> bool {
-    find(predicate).is_some_and(|builtin| builtin.tier == Tier::Full)
-}
-
-pub(crate) fn effects(predicate: &Indicator) -> Effects {
-    let effect = find(predicate).map(|builtin| builtin.effect);
+pub(crate) fn effects(&Builtin { effect, .. }: &Builtin) -> Effects {
     Effects {
-        writes: effect == Some(Effect::WritesDatabase),
-        calls_tools: effect == Some(Effect::CallsTools),
-        output: matches!(effect, Some(Effect::Output | Effect::RequestState)),
+        writes: effect == Effect::WritesDatabase,
+        calls_tools: effect == Effect::CallsTools,
+        output: matches!(effect, Effect::Output | Effect::RequestState),
         ..Effects::default()
     }
 }

@@ -139,11 +139,6 @@ impl Program {
         self.node(predicate).is_some_and(|node| node.known)
     }
 
-    /// What the predicate's own clauses call, builtins included.
-    pub fn callees(&self, predicate: &Indicator) -> Vec<Indicator> {
-        self.names(self.node(predicate).into_iter().flat_map(Node::callees))
-    }
-
     /// What one rule calls itself.
     pub fn calls(&self, predicate: &Indicator, position: Position) -> Vec<Indicator> {
         self.names(self.callees_at(predicate, position).iter().copied())

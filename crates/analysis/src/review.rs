@@ -14,21 +14,12 @@ use crate::wording;
 
 /// Why a goal must be refused, going by its own text. `defines` says which predicates the program has.
 pub fn violations(goal: TermRef<'_>, defines: &dyn Fn(&Indicator) -> bool) -> Vec<Violation> {
-    own_violations(Scan::of_goal(goal, defines), defines)
-}
-
-fn own_violations(scan: Scan, defines: &dyn Fn(&Indicator) -> bool) -> Vec<Violation> {
+    let scan = Scan::of_goal(goal, defines);
     let refused = scan.calls.iter().filter(|(name, _)| !defines(name)).filter_map(|(name, _)| refusal(name));
     scan.violations.into_iter().chain(refused).collect()
 }
 
 impl Program {
-    /// Why a clause must be refused, going by its own text. The clause is not added.
-    pub fn violations(&self, clause: TermRef<'_>) -> Vec<Violation> {
-        let defines = |name: &Indicator| self.defines(name);
-        own_violations(Scan::of_clause(clause, &defines), &defines)
-    }
-
     /// The rules that are new, or whose findings have changed, since the last review.
     pub fn review(&mut self) -> Vec<(Indicator, Position)> {
         let rules = self.take_unreviewed();

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use cells_syntax::builtins::{self, Tier};
 use cells_syntax::{Indicator, TermRef, clause_parts};
 
 use crate::builtin;
@@ -54,8 +55,8 @@ pub(crate) enum Change {
 
 impl Change {
     pub fn of(goal: TermRef<'_>) -> Option<Self> {
-        let (name, _) = goal.functor()?;
-        if name == "dynamic" || !builtin::effects(&goal.indicator()?).writes {
+        let (name, arity) = goal.functor()?;
+        if name == "dynamic" || !builtin::effects(builtins::find(name, arity as u32)?).writes {
             return None;
         }
         let clause = goal.args().next().filter(|_| name.starts_with("assert") || name.starts_with("retract"));
@@ -107,14 +108,14 @@ impl Surface {
             let one = std::slice::from_ref(callee);
             if defines(callee) {
                 self.reaches_program = true;
+            } else if let Some(builtin) = builtin::find(callee) {
+                self.effects.add(builtin::effects(builtin));
+                self.full_tier.add(if builtin.tier == Tier::Full { one } else { &[] }, MAX_LISTED);
             } else if builtin::refusal(callee).is_some() {
                 self.refused.add(one, MAX_LISTED);
-            } else if !builtin::is_builtin(callee) {
+            } else {
                 self.reaches_program = true;
                 self.undefined.add(one, MAX_LISTED);
-            } else {
-                self.effects.add(builtin::effects(callee));
-                self.full_tier.add(if builtin::needs_full_tier(callee) { one } else { &[] }, MAX_LISTED);
             }
         }
     }

@@ -161,9 +161,8 @@ impl Program {
         let below = || self.callees_of(clause).filter_map(|(_, verdict)| verdict);
         let writes = clause.callees.iter().any(|&callee| self.summary(callee).surface.effects.writes);
         let own = &clause.scan.own;
-        let surface = (writes || own.changes_anything || own.changed.iter().next().is_some())
-            .then(|| self.surface([&clause.scan].into_iter()))
-            .unwrap_or_default();
+        let writes = writes || own.changes_anything || own.changed.iter().next().is_some();
+        let surface = if writes { self.surface([&clause.scan].into_iter()) } else { Surface::default() };
         let tabled = below().any(|verdict| matches!(verdict.basis, Basis::Tabled));
         let datalog =
             Verdict::datalog(if tabled { Basis::Tabled } else { Basis::NotRecursive }, node.name.arity);
@@ -295,6 +294,10 @@ impl Source for View<'_> {
             () => Facts::None,
         };
         (clauses, node.map_or(least, |node| node.facts.max(least)))
+    }
+
+    fn is_fixed(&self, predicate: &Indicator) -> bool {
+        !self.surface.changes(predicate)
     }
 
     fn calls_unknown_goals(&self, predicate: &Indicator) -> bool {

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::budget::{Budget, Spent};
 use super::cone::Polyhedron;
-use super::logic::{Clause, Kind, Logic, Symbol, Term};
+use super::logic::{Kind, Logic, Symbol, symbols};
 use super::measure::{Measure, dimensions};
 use super::modes::{Calls, Modes, Step};
 use super::ranking::{Ranking, Transition, rank};
@@ -234,19 +234,4 @@ fn cycles(calls: &Calls, steps: &[usize]) -> Vec<Vec<usize>> {
     }
     cycles.retain(|cycle| !cycle.is_empty());
     cycles
-}
-
-/// The symbols of `clauses` with their arities, by first occurrence.
-fn symbols<'c>(clauses: impl Iterator<Item = &'c Clause>) -> Vec<(Symbol, usize)> {
-    let (mut symbols, mut seen) = (Vec::new(), HashSet::default());
-    for clause in clauses {
-        clause.visit(&mut |term| {
-            if let Term::App(symbol, args) = term
-                && seen.insert(*symbol)
-            {
-                symbols.push((*symbol, args.len()));
-            }
-        });
-    }
-    symbols
 }

@@ -201,6 +201,8 @@ pub(super) struct Predicate {
 pub(super) struct Logic {
     pub vocabulary: Rc<Vocabulary>,
     pub predicates: Vec<Predicate>,
+    /// If set, the skeleton of a term is all of it but this argument of this symbol.
+    pub ignored: Option<(Symbol, usize)>,
 }
 
 impl Logic {
@@ -210,6 +212,14 @@ impl Logic {
 
     pub fn has(&self, wanted: impl Fn(Kind) -> bool) -> bool {
         self.clauses().flat_map(|clause| &clause.body).any(|goal| wanted(goal.kind))
+    }
+
+    /// The arguments of its records: the compounds with several, other than list cells.
+    pub fn fields(&self) -> Vec<(Symbol, usize)> {
+        let records = symbols(self.clauses())
+            .into_iter()
+            .filter(|&(s, arity)| arity > 1 && s != self.vocabulary.list_cell);
+        records.flat_map(|(symbol, arity)| (0..arity).map(move |place| (symbol, place))).collect()
     }
 
     /// For each predicate: its component in the call graph, if it is recursive.
@@ -225,4 +235,19 @@ impl Logic {
         }
         cycles
     }
+}
+
+/// The symbols of `clauses` with their arities, by first occurrence.
+pub(super) fn symbols<'c>(clauses: impl Iterator<Item = &'c Clause>) -> Vec<(Symbol, usize)> {
+    let (mut symbols, mut seen) = (Vec::new(), foldhash::HashSet::default());
+    for clause in clauses {
+        clause.visit(&mut |term| {
+            if let Term::App(symbol, args) = term
+                && seen.insert(*symbol)
+            {
+                symbols.push((*symbol, args.len()));
+            }
+        });
+    }
+    symbols
 }

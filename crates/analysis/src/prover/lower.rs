@@ -88,7 +88,7 @@ pub(super) fn lower(
     while let Some((number, scope, head)) = lowering.waiting.pop_front() {
         lowering.fill(number, scope, head.as_ref())?;
     }
-    Ok(Logic { vocabulary: Rc::new(lowering.vocabulary), predicates: lowering.predicates })
+    Ok(Logic { vocabulary: Rc::new(lowering.vocabulary), predicates: lowering.predicates, ignored: None })
 }
 
 impl<'a> Lowering<'a> {
@@ -208,6 +208,8 @@ impl<'a> Lowering<'a> {
     ) -> Result<(), Spent> {
         // The head of each earlier clause that cuts, and what holds where it did not.
         let mut cuts: Vec<(Vec<Term>, Paths)> = Vec::new();
+        // A predicate that changes as the program runs may lose those clauses.
+        let fixed = scope == Scope::Library || self.source.is_fixed(&self.predicates[number].origin);
         for &clause in clauses {
             self.budget.spend(500 + clause.bytes().len())?;
             let clause = with_closures(clause, pattern);
@@ -233,7 +235,8 @@ impl<'a> Lowering<'a> {
             }
             let goals: Vec<_> = guard(clause).into_iter().chain(body).collect();
             self.add_clauses(number, scope, head.clone(), paths, &goals)?;
-            if let Some(tests) = body.and_then(before_cut).filter(|_| exact && cuts.len() < MAX_CUTS) {
+            if let Some(tests) = body.and_then(before_cut).filter(|_| fixed && exact && cuts.len() < MAX_CUTS)
+            {
                 cuts.extend(self.failure_of_all(&tests)?.map(|passed| (head, passed)));
             }
         }

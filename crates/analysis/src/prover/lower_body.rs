@@ -362,7 +362,9 @@ impl Lowering<'_> {
                 .then(|| syntax::Term::list(parts).as_ref().renumbered())
         };
         let usual = ["[X, [X|_]]", "[X, [_|T], X, T]"].map(|text| parse(text).ok());
-        let plain = matches!(ending, Ending::Open) && clauses.iter().all(|c| c.matches::<2>("=>").is_none());
+        let plain = matches!(ending, Ending::Open)
+            && self.source.is_fixed(&predicate)
+            && clauses.iter().all(|c| c.matches::<2>("=>").is_none());
         plain
             && clauses.len() == 2
             && usual.iter().all(|form| clauses.iter().any(|&clause| outline(clause) == *form))

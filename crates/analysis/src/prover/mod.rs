@@ -36,6 +36,9 @@ pub(crate) use models::always_ends;
 use shape::Shape;
 use transform::{specialise, unfold};
 
+/// How many arguments of compound terms are each tried as the one that stays unbound.
+const MAX_FIELDS: usize = 8;
+
 /// For each argument, whether it is ground.
 pub(crate) type Mode = Vec<bool>;
 
@@ -55,6 +58,7 @@ pub(crate) trait Source {
     /// `None` unless the program defines it. `taken` counts the predicates that the proof already holds.
     fn ending(&self, predicate: &Indicator, taken: usize) -> Option<Ending<'_>>;
     fn definition(&self, predicate: &Indicator) -> (Vec<TermRef<'_>>, Facts);
+    fn is_fixed(&self, predicate: &Indicator) -> bool;
     fn calls_unknown_goals(&self, predicate: &Indicator) -> bool;
     /// Whether this builtin goal changes the program in a way that `ending` and `definition` do not allow for.
     fn is_unforeseen(&self, goal: TermRef<'_>) -> bool;
@@ -102,6 +106,13 @@ pub(crate) fn prove(source: &dyn Source, question: &Question<'_>) -> Result<Proo
                 Ok(proof) => return Ok(proof),
                 Err(setback) if setback.hopeless => return Err(setback.failure),
                 Err(setback) => (failure, stuck) = (failure.or(Some(setback.failure)), setback.stuck),
+            }
+        }
+        // Records may be fixed but for one field, as in a list of keys with unbound values.
+        for field in if round == 0 { logic.fields() } else { Vec::new() }.into_iter().take(MAX_FIELDS) {
+            let question = Question { steps: question.steps / MAX_FIELDS, ..*question };
+            if let Ok(proof) = attempt(&Logic { ignored: Some(field), ..logic.clone() }, &question, false) {
+                return Ok(proof);
             }
         }
         let Ok(special) = specialise(&logic, if round == 0 { 2 } else { 3 }, &budget()) else { break };

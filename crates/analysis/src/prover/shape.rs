@@ -78,6 +78,7 @@ pub(super) struct Shapes {
     meanings: Vec<Meaning>,
     /// The arguments that [`Shape::SKELETON`] follows.
     recursive: HashSet<(Symbol, usize)>,
+    ignored: Option<(Symbol, usize)>,
     /// The claims that this program has any use for.
     pub tracked: Shape,
 }
@@ -98,7 +99,7 @@ impl Shapes {
                 }
             }
         }
-        Self { meanings: logic.vocabulary.symbols.clone(), recursive, tracked }
+        Self { meanings: logic.vocabulary.symbols.clone(), recursive, ignored: logic.ignored, tracked }
     }
 
     pub fn meaning(&self, symbol: Symbol) -> Meaning {
@@ -106,7 +107,8 @@ impl Shapes {
     }
 
     pub fn recurs_into(&self, symbol: Symbol, place: usize) -> bool {
-        self.recursive.contains(&(symbol, place))
+        self.ignored
+            .map_or_else(|| self.recursive.contains(&(symbol, place)), |field| field != (symbol, place))
     }
 
     pub fn of_all(&self, terms: &[Term], state: &[Shape]) -> Vec<Shape> {

@@ -113,7 +113,7 @@ pub(super) fn specialise(logic: &Logic, depth: usize, budget: &Budget) -> Result
         }
         predicates.push(Predicate { origin: original.origin.clone(), faithful, arity, clauses });
     }
-    Ok(Logic { vocabulary: logic.vocabulary.clone(), predicates })
+    Ok(Logic { vocabulary: logic.vocabulary.clone(), predicates, ignored: None })
 }
 
 #[derive(Default)]

@@ -1,4 +1,5 @@
 //! The analysis, through its public interface.
+#![allow(clippy::unwrap_used, reason = "a helper's panic is the test's failure")]
 
 mod findings;
 mod termination;

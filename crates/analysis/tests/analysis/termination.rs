@@ -14,9 +14,9 @@ fn check(corpus: &str) {
             for word in words {
                 let call = parse(word).unwrap();
                 let mode: Vec<bool> = call.as_ref().args().map(|arg| arg.as_atom() == Some("i")).collect();
-                let started = std::time::Instant::now();
+
                 let (found, _) = program.terminates(&call.as_ref().indicator().unwrap(), &mode);
-                println!("TIME {} {claim} {word} {}", started.elapsed().as_micros(), found.basis);
+
                 if claim != "hard" && found.modes.is_empty() == (claim == "ends") {
                     wrong.push(format!("{word} {claim}, but: {}\n{text}", found.basis));
                 }

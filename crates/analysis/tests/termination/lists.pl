@@ -370,3 +370,31 @@ coil([], _).
 coil([L|M], S) :- lay(L, S, T), coil(M, T).
 lay([], S, S).
 lay([X|L], [X|S], T) :- lay(L, S, T).
+
+%% ends rank(i,o)
+rank(Keys, Ranks) :- pair(Keys, Ranks, Pairs), plant(Pairs, Tree), number(Tree, s(0), _).
+pair([], [], []).
+pair([K|Ks], [R|Rs], [K-R|Ps]) :- pair(Ks, Rs, Ps).
+plant([], nil).
+plant([P|Ps], t(A, P, B)) :- divide(Ps, P, L, G), plant(L, A), plant(G, B).
+divide([], _, [], []).
+divide([P|Ps], P, L, G) :- divide(Ps, P, L, G).
+divide([P|Ps], Q, [P|L], G) :- before(P, Q), divide(Ps, Q, L, G).
+divide([P|Ps], Q, L, [P|G]) :- before(Q, P), divide(Ps, Q, L, G).
+before(X-_, Y-_) :- less(X, Y).
+less(0, s(_)).
+less(s(X), s(Y)) :- less(X, Y).
+number(nil, N, N).
+number(t(A, _-N, B), M, K) :- number(A, M, N), number(B, s(N), K).
+
+%% loops values(i)
+values(Keys) :- pair(Keys, Pairs), member(_-V, Pairs), peel(V).
+pair([], []).
+pair([K|Ks], [K-_|Ps]) :- pair(Ks, Ps).
+peel(s(X)) :- peel(X).
+
+%% ends halves(i,o)
+halves([], []).
+halves([X], [X]).
+halves(L, S) :-
+    length(L, N), N > 1, H is N // 2, length(A, H), append(A, B, L), halves(A, C), halves(B, D), append(C, D, S).
