@@ -129,7 +129,7 @@ fn length(machine: &mut Machine, [list, length]: [Cell; 2]) -> Outcome {
             let rest = machine.list_of_variables(missing)?;
             Ok(machine.unify(end, rest))
         }
-        None if end == length => Err(machine.resource_error("finite_memory")),
+        None if end == length && !machine.arithmetic.iso => Ok(false),
         None => Err(machine.delegate("$length", &[end, Cell::int(count as i64), length])),
     }
 }

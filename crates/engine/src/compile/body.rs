@@ -5,7 +5,9 @@ use super::places::{After, Generator};
 use super::steps::{Arg, Expr, Step, Test, Var, VarSet};
 use crate::atoms::Functor;
 use crate::dispatch::{Callee, CutTo, Field, Instruction, Label, Slot};
-use crate::machine::Record;
+use crate::machine::{CELLS_PER_STEP, Record};
+
+const MOST_UNPAID: usize = 128;
 
 /// How a run of steps ends, and how it fails.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -35,10 +37,23 @@ impl Generator<'_, '_> {
                 );
                 self.temporaries.clear();
                 self.state.keep(live);
+                self.pay_for(step);
             }
         }
         if role == Role::Last && std::mem::take(&mut self.reachable) {
             self.emit(Instruction::Proceed { framed: self.state.framed });
+        }
+    }
+
+    fn pay_for(&mut self, step: &Step) {
+        self.state.unpaid = match step {
+            Step::Call(_, args) => args.len(),
+            Step::Shape(_, _, args) | Step::Build(_, _, args) => self.state.unpaid + 1 + args.len(),
+            _ => self.state.unpaid + 2,
+        };
+        if self.reachable && self.state.unpaid > MOST_UNPAID {
+            let steps = std::mem::take(&mut self.state.unpaid) / CELLS_PER_STEP;
+            self.emit(Instruction::Charge(steps as Slot));
         }
     }
 

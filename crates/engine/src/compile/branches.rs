@@ -165,7 +165,9 @@ impl Generator<'_, '_> {
             self.allocate();
             self.unit.out.extend(moves.map(|(to, from)| Instruction::Save { to, from }));
         }
-        join.state = Some(State { unsettled: joined.unsettled || self.state.unsettled, ..joined });
+        let (unsettled, unpaid) =
+            (joined.unsettled || self.state.unsettled, joined.unpaid.max(self.state.unpaid));
+        join.state = Some(State { unsettled, unpaid, ..joined });
     }
 
     /// What had a lasting place before keeps it. Everything else gets a place that it shares with nothing.
@@ -186,6 +188,6 @@ impl Generator<'_, '_> {
             }
         }
         let places = std::mem::replace(&mut self.state.places, current);
-        State { places, framed: self.state.framed || !join.in_registers, unsettled: false }
+        State { places, framed: self.state.framed || !join.in_registers, ..State::default() }
     }
 }

@@ -19,6 +19,8 @@ pub struct State {
     pub framed: bool,
     /// Whether an attributed variable may have been bound since the last wake-up.
     pub unsettled: bool,
+    /// Roughly the cells built, or the work done, since the last step was paid.
+    pub unpaid: usize,
 }
 
 /// What comes after a step.

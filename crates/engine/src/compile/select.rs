@@ -17,6 +17,8 @@ use crate::machine::{Cell, Stop};
 /// A clause is compiled for what is known at this many leaves. At others, its general code serves.
 const MOST_COPIES: usize = 4;
 const LONGEST_COPIED: usize = 100;
+/// More clauses than this are only taken in turn, which bounds the depth of the tree.
+const MOST_SELECTED: usize = 512;
 
 struct Selector<'u, 'm, 'c> {
     unit: &'u mut Unit<'m>,
@@ -39,7 +41,7 @@ pub fn generate(unit: &mut Unit<'_>, clauses: &[Clause], arity: u32, entered: bo
         unit,
         clauses,
         arity,
-        budget: 16 + 6 * count,
+        budget: if count > MOST_SELECTED { 0 } else { 16 + 6 * count },
         copies: vec![0; count],
         general: vec![None; count],
         chains: HashMap::default(),

@@ -1,39 +1,45 @@
 //! Arithmetic on registers.
 //!
 //! An evaluation's operands are the register for its result, the number of arguments, and the arguments. Its
-//! word is the function. Each handler first tries small integers as they stand, in a straight line, and has a
-//! second part for operands behind variables and for floats.
+//! word is the function.
 
 use std::cmp::Ordering;
 
 use super::guards::{branch, branch_slowly, undecided};
-use super::{Ip, Op, Orders, Vm, size, slow_op};
+use super::{Dispatch, Ip, Op, Orders, Vm, size, slow_op};
 use crate::evaluate::quick::{both_small, exact_float, on_floats, on_small};
 use crate::machine::cell::{BOXED, INT};
 use crate::machine::{Cell, Machine, Stop};
 use crate::number::Function;
 
-/// An evaluation of one or two arguments. `F` is the function's number.
-pub struct Arithmetic<const F: usize, const RESOLVING: bool = false>;
+/// Reads two operands, and follows their bindings only if they are not small integers as they stand.
+#[inline(always)]
+unsafe fn pair(vm: Vm, first: usize, second: usize) -> (Cell, Cell, bool) {
+    let (left, right) = (vm.get(first), vm.get(second));
+    if both_small(left, right) {
+        return (left, right, true);
+    }
+    let (left, right) = (left.resolve(), right.resolve());
+    (left, right, both_small(left, right))
+}
 
-impl<const F: usize, const RESOLVING: bool> Op for Arithmetic<F, RESOLVING> {
+/// An evaluation of one or two arguments. `F` is the function's number.
+pub struct Arithmetic<const F: usize>;
+
+impl<const F: usize> Op for Arithmetic<F> {
     #[inline(always)]
     unsafe fn run<Then: Op>(mut vm: Vm) {
         let function = const { Function::ALL[F] };
-        let (left, right) = (vm.get(2), vm.get(1 + const { Function::ALL[F].arity() }));
-        let (left, right) = if RESOLVING { (left.resolve(), right.resolve()) } else { (left, right) };
-        let small = if both_small(left, right) { on_small(function, left, right) } else { None };
-        *vm.register(0) = match small {
-            Some(result) => result,
-            None if !RESOLVING => return vm.continue_as::<Arithmetic<F, true>, Then>(),
-            None => {
-                let Some(result) = on_floats(function, left, right) else { return vm.slowly(apply) };
-                (*vm.h, *vm.h.add(1)) = (Cell::FLOAT_HEADER, Cell(result.to_bits()));
-                vm.h = vm.h.add(2);
-                Cell::pointing(BOXED, vm.h.sub(2))
-            }
-        };
-        vm.next::<Then>(size(4, 1))
+        let (left, right, small) = pair(vm, 2, 1 + const { Function::ALL[F].arity() });
+        if small && let Some(result) = on_small(function, left, right) {
+            *vm.register(0) = result;
+            return vm.next::<Then>(size(4, 1));
+        }
+        let Some(result) = on_floats(function, left, right) else { return vm.slowly(apply) };
+        (*vm.h, *vm.h.add(1)) = (Cell::FLOAT_HEADER, Cell(result.to_bits()));
+        *vm.register(0) = Cell::pointing(BOXED, vm.h);
+        vm.h = vm.h.add(2);
+        vm.next::<Dispatch>(size(4, 1))
     }
 }
 
@@ -86,24 +92,20 @@ impl Op for Evaluate {
 }
 
 /// A test. Operands: the two numbers and the orders.
-pub struct Compare<const HOLDS: u8, const RESOLVING: bool = false>;
+pub struct Compare<const HOLDS: u8>;
 
-impl<const HOLDS: u8, const RESOLVING: bool> Op for Compare<HOLDS, RESOLVING> {
+impl<const HOLDS: u8> Op for Compare<HOLDS> {
     #[inline(always)]
     unsafe fn run<Then: Op>(vm: Vm) {
-        let (left, right) = (vm.get(0), vm.get(1));
-        let (left, right) = if RESOLVING { (left.resolve(), right.resolve()) } else { (left, right) };
-        if both_small(left, right) {
+        let (left, right, small) = pair(vm, 0, 1);
+        if small {
             let (left, right) = (left.0 as i64, right.0 as i64);
             let holds =
                 [left < right, left == right, left <= right, left > right, left != right, left >= right];
             return branch::<Then>(vm, holds[HOLDS as usize - 1]);
         }
-        if !RESOLVING {
-            return vm.continue_as::<Compare<HOLDS, true>, Then>();
-        }
         match exact_float(left).zip(exact_float(right)).and_then(|(left, right)| left.partial_cmp(&right)) {
-            Some(order) => branch::<super::Dispatch>(vm, Orders(HOLDS).contains(order)),
+            Some(order) => branch::<Dispatch>(vm, Orders(HOLDS).contains(order)),
             None => vm.slowly(compare_slowly),
         }
     }

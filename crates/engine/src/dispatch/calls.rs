@@ -100,6 +100,17 @@ impl<const FRAMED: bool> Op for Proceed<FRAMED> {
     }
 }
 
+/// Operand: the steps.
+pub struct Charge;
+
+impl Op for Charge {
+    #[inline(always)]
+    unsafe fn run<Then: Op>(mut vm: Vm) {
+        vm.fuel -= i64::from(vm.ip.operand(0));
+        vm.next::<Then>(size(1, 0))
+    }
+}
+
 /// Word: the target.
 pub struct Jump;
 

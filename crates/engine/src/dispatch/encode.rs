@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::arithmetic::{Apply, Arithmetic, Compare, Evaluate};
 use super::builtins::{Argument, Inline, NameAndArity, ThreeWay};
-use super::calls::{Call, Execute, Jump, Moves, Proceed, Saves, Wake};
+use super::calls::{Call, Charge, Execute, Jump, Moves, Proceed, Saves, Wake};
 use super::choices::{
     ANY, BELOW_LEVEL, Cut, Discard, Either, Enter, Fail, Level, Otherwise, Retry, SoftCut, TO_ENTRY,
     TO_LEVEL, Try, Uncatch,
@@ -309,6 +309,7 @@ impl Encoder {
                 self.data([Extra::To(target), Extra::Bits(arity.into())]);
             }
             I::Jump(target) => self.put(alone::<Jump>, &[], [Extra::To(target)]),
+            I::Charge(steps) => self.put(alone::<Charge>, &[steps], []),
             I::Fail => self.put(alone::<Fail>, &[], []),
             I::Proceed { framed: true } => {
                 self.put_as(Follower::Proceed(true), alone::<Proceed<true>>, &[], [])

@@ -111,6 +111,8 @@ pub enum Instruction {
         target: Label,
         arity: u32,
     },
+    /// Pays this many steps for building terms, so that a slice of fuel bounds what the heap can grow by.
+    Charge(Slot),
     Jump(Label),
     Fail,
 

@@ -213,7 +213,6 @@ impl Vm {
     /// Hands the same instruction to another handler.
     #[inline(always)]
     unsafe fn continue_as<Other: Op, Then: Op>(self) {
-        std::hint::cold_path();
         handler::<Other, Then>(self.x, self.ip, self.h, self.e, self.fuel)
     }
 

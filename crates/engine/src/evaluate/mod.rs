@@ -95,7 +95,10 @@ impl Machine {
         let item = term.as_cons().filter(|&(_, tail)| tail == Cell::NIL).map(|(item, _)| item);
         let text = term.as_string().or(item.and_then(Cell::as_atom).map(|atom| self.atoms.text(atom)));
         let code = text.and_then(|text| text.parse::<char>().ok()).map(|char| u32::from(char).into());
-        match (code.or(item.and_then(Cell::as_int)), term.functor()) {
+        match (
+            code.or(item.and_then(Cell::as_int).filter(|code| (0..=0x10_ffff).contains(code))),
+            term.functor(),
+        ) {
             (Some(code), _) => Ok(Cell::int(code)),
             _ if item.is_some_and(Cell::is_var) => Err(self.instantiation_error()),
             (_, Some(functor)) if term != Cell::NIL || self.arithmetic.iso => {

@@ -121,18 +121,15 @@ impl Cell {
     /// The end of the chain of bindings. Every test below expects a cell that has been through this.
     #[inline(always)]
     pub fn resolve(mut self) -> Self {
-        if self.tag() != REF {
-            return self;
-        }
-        loop {
+        while self.tag() == REF {
             // SAFETY: a reference points to a live heap cell.
             let next = unsafe { *self.untagged(REF) };
-            if next == self || next.tag() != REF {
-                return next;
+            if next == self {
+                break;
             }
-            std::hint::cold_path();
             self = next;
         }
+        self
     }
 
     #[inline(always)]

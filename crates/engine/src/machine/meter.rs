@@ -10,7 +10,7 @@ use crate::dispatch::{Ip, stubs};
 use crate::host::{Event, Limit, Limits};
 
 const SLICE: i64 = 8192;
-const CELLS_PER_STEP: usize = 8;
+pub const CELLS_PER_STEP: usize = 8;
 /// The heap grows by at least this much between collections.
 const NURSERY: usize = 4 << 20;
 /// The limit on the stacks where the host sets none.

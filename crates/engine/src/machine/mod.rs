@@ -29,6 +29,7 @@ pub use self::cell::Cell;
 pub use self::continuation::Barrier;
 pub use self::convert::Variables;
 pub use self::errors::{Outcome, Stop};
+pub use self::meter::CELLS_PER_STEP;
 pub use self::record::Record;
 use self::region::Region;
 use self::stacks::Choice;

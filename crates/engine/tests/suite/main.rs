@@ -5,6 +5,7 @@ mod behaviour;
 mod datalog;
 mod differential;
 mod generate;
+mod requests;
 mod support;
 mod table;
 mod tabling;
