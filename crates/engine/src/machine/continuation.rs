@@ -14,6 +14,8 @@ const TERM: Cell = Cell::int(0);
 const CUT_LEVEL: Cell = Cell::int(1);
 /// The choice of a `catch/3`, which is made again. The value is its recovery.
 const CATCH_LEVEL: Cell = Cell::int(2);
+/// The choice of a condition with no else, as in `once/1`, which is made again.
+const CONDITION_LEVEL: Cell = Cell::int(3);
 
 /// Why the rest of a proof cannot wait: it is about to act on the answers that there are so far.
 #[derive(Clone, Copy)]
@@ -22,6 +24,16 @@ pub enum Barrier {
     Aggregation,
     /// A cleanup handler, or a goal that interrupted a clause.
     Handler,
+}
+
+/// Whether the clause in `frame` made the choice, for a control construct.
+unsafe fn is_own(choice: *mut Choice, frame: *mut Cell) -> bool {
+    unsafe { (*choice).e == frame && (*choice).alternative == (*choice).cp }
+}
+
+/// Whether a condition's alternative, after the instruction that drops its choice, does nothing but fail.
+unsafe fn only_fails(alternative: Ip) -> bool {
+    unsafe { *alternative.past(1).0.cast::<u64>() == *stubs::fail().0.cast::<u64>() }
 }
 
 impl Machine {
@@ -63,15 +75,16 @@ impl Machine {
                     let value = *frame.offset(slot.into());
                     let named = choices.binary_search_by(|&choice| value.0.cmp(&Cell::opaque(choice).0));
                     match named.map(|place| choices[place]) {
-                        Ok(choice) if (*choice).e == frame && (*choice).catches => {
+                        Ok(choice) if is_own(choice, frame) => {
+                            if !(*choice).catches && !only_fails((*choice).alternative) {
+                                return Err(Barrier::Negation);
+                            }
                             let more: Vec<Slot> =
                                 (*choice).cp.live().slots().filter(|slot| !slots.contains(slot)).collect();
                             slots.extend(more);
                             levels.push((choice, slot));
                         }
-                        Ok(choice) if (*choice).e == frame && (*choice).alternative == (*choice).cp => {
-                            return Err(Barrier::Negation);
-                        }
+
                         Ok(choice) => levels.push((choice, slot)),
                         Err(_) => cells.extend([value, TERM, Cell::int(slot.into())]),
                     }
@@ -79,12 +92,12 @@ impl Machine {
                 levels.sort_unstable();
                 for (place, &(choice, slot)) in levels.iter().enumerate().rev() {
                     let first = place == 0 || levels[place - 1].0 != choice;
-                    let own = first && (*choice).e == frame && (*choice).catches;
-                    cells.extend([
-                        Cell::opaque((*choice).cp.0),
-                        if own { CATCH_LEVEL } else { CUT_LEVEL },
-                        Cell::int(slot.into()),
-                    ]);
+                    let kind = match (first && is_own(choice, frame), (*choice).catches) {
+                        (true, true) => CATCH_LEVEL,
+                        (true, false) => CONDITION_LEVEL,
+                        (false, _) => CUT_LEVEL,
+                    };
+                    cells.extend([Cell::opaque((*choice).cp.0), kind, Cell::int(slot.into())]);
                 }
 
                 let previous: *mut Cell = *frame.offset(PREVIOUS).cast();
@@ -112,13 +125,18 @@ impl Machine {
             while let (Some(continuation), Some(size), Some(entries)) =
                 (cells.next(), cells.next(), cells.next())
             {
-                let (frame, level) = (self.frames_top().offset(number(size)), self.b);
+                let frame = self.frames_top().offset(number(size));
                 *frame.offset(PREVIOUS).cast() = self.e;
                 *frame.offset(CONTINUATION).cast() = self.cp;
                 for _ in 0..number(entries) {
                     let [slot, kind, value] = [(); 3].map(|()| cells.next().expect("an entry is whole"));
                     *frame.offset(number(slot)) = match kind {
-                        CUT_LEVEL => Cell::opaque(level),
+                        CUT_LEVEL => Cell::opaque(self.b),
+                        CONDITION_LEVEL => {
+                            self.cp = Ip::from_opaque(value);
+                            self.push_choice(0, self.cp, frame, self.h);
+                            Cell::opaque(self.b)
+                        }
                         CATCH_LEVEL => {
                             let left = self.variable();
                             self.cp = Ip::from_opaque(value);

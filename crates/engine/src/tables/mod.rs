@@ -155,6 +155,7 @@ impl Shelf {
     pub fn unwind(&mut self, level: usize) {
         let Some(tables) = &mut self.tables else { return };
         tables.abandon(level);
+        tables.reach.suspended = None;
         if let Some(id) = tables.paused.take() {
             tables.families[id]
                 .iter_mut()

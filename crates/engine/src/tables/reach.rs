@@ -71,6 +71,15 @@ pub struct Reach {
     pub definitions: HashMap<Indicator, Rc<Definition>>,
     /// The predicates whose whole reach was mirrored at this version of the database.
     mirrored: (u64, HashSet<PredicateId>),
+    /// One that waits for the host to supply a predicate. Starting again each time would be quadratic.
+    pub suspended: Option<Traversal>,
+}
+
+pub struct Traversal {
+    root: PredicateId,
+    reached: HashSet<PredicateId>,
+    open: Vec<PredicateId>,
+    unnamed: Unnamed,
 }
 
 /// What a family of tables depends on.
@@ -121,13 +130,10 @@ impl Reach {
         predicate: PredicateId,
     ) -> Result<Option<Vec<Indicator>>, Stop> {
         // Most rules that are not Datalog show it themselves, and then nothing more need be woken.
-        let (name, mut own) = (m.indicator(m.database[predicate].functor), Program::default());
-        let Some(definition) = self.mirror(m, predicate)? else { return Ok(None) };
-        for &callee in definition.named.iter().filter(|&&callee| m.database[callee].known) {
-            own.declare(&m.indicator(m.database[callee].functor), &Properties::default());
-        }
-        (0..).zip(&definition.clauses).for_each(|(position, (_, clause))| own.add(position, clause.as_ref()));
-        if !own.component(&name).is_some_and(|component| component.datalog) {
+        let name = m.indicator(m.database[predicate].functor);
+        if self.suspended.as_ref().is_none_or(|it| it.root != predicate)
+            && !self.looks_like_datalog(m, predicate, &name)?
+        {
             return Ok(None);
         }
         let (version, mut mirrored) = std::mem::take(&mut self.mirrored);
@@ -143,6 +149,21 @@ impl Reach {
             .map(|component| component.members))
     }
 
+    fn looks_like_datalog(
+        &mut self,
+        m: &mut Machine,
+        predicate: PredicateId,
+        name: &Indicator,
+    ) -> Result<bool, Stop> {
+        let Some(definition) = self.mirror(m, predicate)? else { return Ok(false) };
+        let mut own = Program::default();
+        for &callee in definition.named.iter().filter(|&&callee| m.database[callee].known) {
+            own.declare(&m.indicator(m.database[callee].functor), &Properties::default());
+        }
+        (0..).zip(&definition.clauses).for_each(|(position, (_, clause))| own.add(position, clause.as_ref()));
+        Ok(own.component(name).is_some_and(|component| component.datalog))
+    }
+
     /// Mirrors and gives what `root` reaches, short of the predicates that are `done`.
     fn traverse(
         &mut self,
@@ -150,9 +171,20 @@ impl Reach {
         root: PredicateId,
         done: &HashSet<PredicateId>,
     ) -> Result<(HashSet<PredicateId>, Unnamed), Stop> {
-        let (mut reached, mut open, mut unnamed) =
-            (HashSet::from_iter([root]), vec![root], Unnamed::default());
+        let start = || Traversal {
+            root,
+            reached: HashSet::from_iter([root]),
+            open: vec![root],
+            unnamed: Unnamed::default(),
+        };
+        let Traversal { mut reached, mut open, mut unnamed, .. } =
+            self.suspended.take().filter(|it| it.root == root).unwrap_or_else(start);
         while let Some(predicate) = open.pop() {
+            if let Err(stop) = m.require_clauses(predicate) {
+                open.push(predicate);
+                self.suspended = Some(Traversal { root, reached, open, unnamed });
+                return Err(stop);
+            }
             if let Some(definition) = self.mirror(m, predicate)? {
                 unnamed.add(definition.unnamed);
                 open.extend(

@@ -78,7 +78,7 @@ det(findall(N, (between(0, 6, N), wins(N)), L), L, [1, 3, 5]).
 gives(ways(30, W), W, [1346269]).
 
 % Control around a call that has to wait.
-:- table caught/1, called/1, mapped/1, broken/1, measured/1.
+:- table caught/1, called/1, mapped/1, broken/1, measured/1, leads/1.
 caught(0).
 caught(N) :- catch((caught(M), M < 3, ( M =:= 1 -> throw(skip) ; N is M+1 )), skip, N = 10).
 called(0).
@@ -87,11 +87,14 @@ mapped(1).
 mapped(N) :- maplist(mapped, [A, B]), N is A+B, N < 5.
 broken(0).
 broken(N) :- broken(M), ( M < 3 -> N is M+1 ; throw(stop) ).
+leads(X) :- edge(X, Y), once(leads(Y)), ( leads(Y) -> true ).
+leads(d).
 measured(X) :- edge(X, Y), Y > 1.
 
 det(sorted(N, caught(N), L), L, [0, 1, 10]).
 det(sorted(N, called(N), L), L, [0, 1, 2, 3]).
 det(sorted(N, mapped(N), L), L, [1, 2, 3, 4]).
 throws((catch(broken(_), stop, true), broken(_)), stop).
+holds((leads(a), leads(b), \+ leads(e))).
 throws(measured(_), type_error(evaluable, b/0)).
 det((sorted(X, left(a, X), _), abolish_all_tables, sorted(Y, left(b, Y), L)), L, [a, b, c, d]).
