@@ -9,7 +9,7 @@ expl_changes(retractall(_)).
 % Effects that cannot be simulated.
 expl_acts(Goal) :-
     functor(Goal, Name, _),
-    memberchk(Name, [call_tool, call_tool_cached, call_tool_into, abolish, dynamic, halt]).
+    memberchk(Name, [call_tool, call_tool_cached, call_tool_into, abolish, dynamic, table, halt]).
 
 % Changes to what lasts only for the request. They are made, but must not be made twice.
 expl_local(Goal) :-
