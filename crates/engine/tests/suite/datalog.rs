@@ -3,8 +3,7 @@
 use cells_engine::Setting;
 use fastrand::Rng;
 
-use crate::support::{load, output, swipl_output};
-use crate::tabling::engine;
+use crate::support::{load, load_as, output, swipl_output};
 
 const PROGRAMS: u64 = 100;
 const CONSTANTS: [&str; 6] = ["a", "b", "7", "2.5", "f(a)", "4000000000"];
@@ -158,7 +157,7 @@ fn tables_give_swi_prologs_answers_in_the_standard_order() {
 fn a_cell_finds_the_same_answers_with_no_table_declared() {
     for program in (0..PROGRAMS).map(generate) {
         let text = format!("{}{}.", program.facts, program.rules.join(".\n"));
-        let (mut cell, mut declared) = (engine(Setting::Cell, &text), load(&program.text("")));
+        let (mut cell, mut declared) = (load_as(Setting::Cell, &text), load(&program.text("")));
         for query in &program.queries {
             let goal = show([query].into_iter(), "sort");
             let [found, expected] = [&mut cell, &mut declared]

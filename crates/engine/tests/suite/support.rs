@@ -8,7 +8,11 @@ use cells_syntax::{Dialect, Item, Program, Term, parse};
 
 /// An engine that holds `program`.
 pub fn load(program: &str) -> Engine {
-    let mut engine = Engine::new(Setting::Plain, Dialect::Swi);
+    load_as(Setting::Plain, program)
+}
+
+pub fn load_as(setting: Setting, program: &str) -> Engine {
+    let mut engine = Engine::new(setting, Dialect::Swi);
     let mut reader = Program::new(program);
     while let Some(entry) = reader.next(engine.syntax_mut()) {
         match entry.unwrap_or_else(|error| panic!("{error}")).item {

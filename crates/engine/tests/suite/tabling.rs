@@ -1,7 +1,9 @@
 //! What tables promise beyond SWI-Prolog's: order, freshness, limits, and recursion that ends in a cell.
 
 use cells_engine::{Engine, Event, Limit, Limits, Report, Request, Setting};
-use cells_syntax::{Dialect, Indicator, Item, Program, parse};
+use cells_syntax::{Indicator, parse};
+
+use crate::support::load_as;
 
 const GRAPH: &str = ":- dynamic edge/2. edge(a, c). edge(c, b). edge(b, a). ";
 const LEFT: &str = "path(X, Y) :- path(X, Z), edge(Z, Y). path(X, Y) :- edge(X, Y). ";
@@ -9,19 +11,6 @@ const RIGHT: &str = "path(X, Y) :- edge(X, Y). path(X, Y) :- edge(X, Z), path(Z,
 /// The same closure, which only general tabling can fill.
 const GENERAL: &str = "path(X, Y) :- path(X, Z), edge(Z, Y), nonvar(Y). path(X, Y) :- edge(X, Y). ";
 const TABLE: &str = ":- table path/2. ";
-
-pub fn engine(setting: Setting, program: &str) -> Engine {
-    let mut engine = Engine::new(setting, Dialect::Swi);
-    let mut reader = Program::new(program);
-    while let Some(entry) = reader.next(engine.syntax_mut()) {
-        match entry.expect("the program reads").item {
-            Item::Clause(clause) => engine.add(None, clause).expect("the clause is valid"),
-            Item::Declare(name, properties) => engine.declare(&name, &properties),
-            other => panic!("a test program has a directive: {other:?}"),
-        }
-    }
-    engine
-}
 
 /// The instances of `Template-Goal` and whatever ended them early, and the report. The host answers `Needs`
 /// from `deferred`, and the clock with the request's time.
@@ -59,11 +48,11 @@ fn ask(engine: &mut Engine, query: &str) -> String {
 }
 
 fn plain(parts: &[&str]) -> Engine {
-    engine(Setting::Plain, &parts.concat())
+    load_as(Setting::Plain, &parts.concat())
 }
 
 fn cell(parts: &[&str]) -> Engine {
-    engine(Setting::Cell, &parts.concat())
+    load_as(Setting::Cell, &parts.concat())
 }
 
 fn chain(length: usize) -> String {
