@@ -140,7 +140,12 @@ impl Syntax {
     pub fn operators(&self) -> impl Iterator<Item = (&str, Operator)> {
         let plain = COMMON.iter().chain(SWI_ONLY).copied().filter(|name| !self.operators.contains_key(*name));
         let names = plain.chain(self.operators.keys().map(|name| &**name));
-        names.flat_map(|name| self.roles(name).all().into_iter().flatten().map(move |found| (name, found)))
+        names.flat_map(|name| self.operators_named(name))
+    }
+
+    /// The operators of one name.
+    pub fn operators_named<'a>(&self, name: &'a str) -> impl Iterator<Item = (&'a str, Operator)> + use<'a> {
+        self.roles(name).all().into_iter().flatten().map(move |found| (name, found))
     }
 
     pub(crate) fn operator_changes(&self) -> impl Iterator<Item = Term> {

@@ -2,13 +2,21 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use cells_syntax::{Term, TermRef};
 
 use crate::machine::{Cell, Machine, Outcome, Stop};
 
-/// A flag's value at first, and the values that a program may give it: none for one that is read-only.
-fn built_in(iso: bool) -> Vec<(&'static str, Term, &'static [&'static str])> {
+/// A flag, its value at first, and the values that a program may give it: none for one that is read-only.
+type Flag = (&'static str, Term, &'static [&'static str]);
+
+fn built_in(iso: bool) -> &'static [Flag] {
+    static TABLES: [OnceLock<Vec<Flag>>; 2] = [OnceLock::new(), OnceLock::new()];
+    TABLES[usize::from(iso)].get_or_init(|| table(iso))
+}
+
+fn table(iso: bool) -> Vec<Flag> {
     let (off, switch): (_, &[&str]) =
         if iso { ("off", &["on", "off"]) } else { ("false", &["true", "false"]) };
     vec![
@@ -69,18 +77,19 @@ impl Flags {
 pub fn flags(m: &mut Machine, [name, list]: [Cell; 2]) -> Outcome {
     let wanted = if name.is_var() { None } else { Some(m.expect_atom(name)?) };
     let iso = m.syntax.is_iso();
-    let mut all: BTreeMap<&str, Term> =
-        built_in(iso).into_iter().map(|(flag, value, _)| (flag, value)).collect();
-    all.extend(m.syntax.flags().map(|(flag, quotes)| (flag, Term::atom(quotes.name()))));
-    all.extend(m.text.flags.values.iter().map(|(flag, value)| (&**flag, value.clone())));
-    let work = all.len();
-    all.retain(|flag, _| wanted.is_none_or(|wanted| m.atoms.text(wanted) == *flag));
+    let is_wanted = |flag: &str| wanted.is_none_or(|wanted| m.atoms.text(wanted) == flag);
+    let plain = built_in(iso).iter().map(|(flag, value, _)| (*flag, value));
+    let set = plain.chain(m.text.flags.values.iter().map(|(flag, value)| (&**flag, value)));
+    let mut all: BTreeMap<&str, Term> = BTreeMap::new();
+    all.extend(set.filter(|(flag, _)| is_wanted(flag)).map(|(flag, value)| (flag, value.clone())));
+    let quotes = m.syntax.flags().into_iter().filter(|(flag, _)| is_wanted(flag));
+    all.extend(quotes.map(|(flag, quotes)| (flag, Term::atom(quotes.name()))));
     if all.is_empty() && iso {
         return Err(m.domain_error("prolog_flag", name));
     }
     let pairs =
         Term::list(all.into_iter().map(|(flag, value)| Term::compound("-", [Term::atom(flag), value])));
-    m.charge(work);
+    m.charge(m.text.flags.values.len());
     let pairs = m.import(pairs.as_ref())?;
     Ok(m.unify(list, pairs))
 }
@@ -106,7 +115,7 @@ pub fn set_prolog_flag(m: &mut Machine, [name, value]: [Cell; 2]) -> Outcome {
 
 fn check(m: &mut Machine, [name, value]: [Cell; 2], flag: &str, setting: TermRef<'_>) -> Result<(), Stop> {
     let iso = m.syntax.is_iso();
-    match built_in(iso).into_iter().find(|&(known, ..)| known == flag) {
+    match built_in(iso).iter().find(|(known, ..)| *known == flag) {
         None if iso => Err(m.domain_error("prolog_flag", name)),
         Some((.., [])) => Err(m.permission_error("modify", "flag", name)),
         Some((.., allowed)) if setting.as_atom().is_none_or(|setting| !allowed.contains(&setting)) => {

@@ -87,17 +87,16 @@ pub fn operators(m: &mut Machine, [priority, specifier, name, list]: [Cell; 4]) 
         return Err(m.domain_error("operator_specifier", specifier));
     }
     let wanted = if name.is_var() { None } else { Some(m.expect_atom(name)?) };
-    let all: Vec<_> = m.syntax.operators().collect();
-    let work = all.len();
-    let matching =
-        all.into_iter().filter(|&(name, _)| wanted.is_none_or(|wanted| m.atoms.text(wanted) == name));
-    let found = Term::list(matching.map(|(name, operator)| {
+    let matching: Vec<_> = match wanted {
+        Some(wanted) => m.syntax.operators_named(m.atoms.text(wanted)).collect(),
+        None => m.syntax.operators().collect(),
+    };
+    let found = Term::list(matching.into_iter().map(|(name, operator)| {
         Term::compound(
             "op",
             [Term::int(operator.priority.into()), Term::atom(operator.specifier.name()), Term::atom(name)],
         )
     }));
-    m.charge(work);
     let found = m.import(found.as_ref())?;
     Ok(m.unify(list, found))
 }
