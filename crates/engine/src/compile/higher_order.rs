@@ -1,6 +1,6 @@
 //! `maplist` and its relatives with a closure that is written out become loops that call it directly.
 
-use super::goals::Arms;
+use super::control::Arms;
 use super::lower::Lowerer;
 use super::steps::Entry;
 use super::{Helper, Source};

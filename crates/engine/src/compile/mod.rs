@@ -6,8 +6,10 @@
 mod body;
 mod branches;
 mod candidate;
+mod control;
 mod goals;
 mod higher_order;
+mod leaf;
 mod lower;
 mod places;
 mod select;

@@ -8,9 +8,8 @@ use crate::host::{Event, Setting};
 use crate::machine::{Machine, Stop};
 use crate::{builtins, library};
 
-/// Predicates up to these sizes are compiled whole, facts only once they are much called. Larger ones are
-/// served from their rows.
-const MOST_COMPILED_FACTS: usize = 64;
+/// Predicates up to this size are compiled whole, facts only once they are much called. Larger ones are served
+/// from their rows.
 const MOST_COMPILED_CLAUSES: usize = 256;
 const MOST_COMPILED_CELLS: usize = 1 << 15;
 
@@ -111,8 +110,7 @@ impl Machine {
             return Ok(entry);
         }
         let (rows, scope) = (&predicate.rows, predicate.scope);
-        let most = if rows.rules() == 0 { MOST_COMPILED_FACTS } else { MOST_COMPILED_CLAUSES };
-        let small = rows.count() <= most && rows.image_cells() <= MOST_COMPILED_CELLS;
+        let small = rows.count() <= MOST_COMPILED_CLAUSES && rows.image_cells() <= MOST_COMPILED_CELLS;
         if small && rows.rules() == 0 && predicate.patience > 0 {
             return Ok(self.database[id].use_rows_for_now());
         }

@@ -74,6 +74,9 @@ impl Op for NameAndArity {
     unsafe fn run<Then: Op>(mut vm: Vm) {
         let (term, name, arity) = (vm.get(0).resolve(), vm.get(1).resolve(), vm.get(2).resolve());
         let attempt = match (term.functor(), name.as_atom(), arity.as_int()) {
+            // The list cell's name depends on the dialect.
+            (Some(Functor::CONS), ..) => Quick::Undecided,
+            (_, Some(name), Some(2)) if name == Atom::ascii(b'.') => Quick::Undecided,
             (Some(functor), ..) if functor.arity > 0 || term.is_immediate() => {
                 match unify_quickly(&mut vm, name, Cell::atom(functor.name)) {
                     Quick::Unified => unify_quickly(&mut vm, arity, Cell::int(functor.arity.into())),

@@ -10,6 +10,7 @@ mod arithmetic;
 mod builtins;
 mod calls;
 mod choices;
+mod choose;
 mod code;
 mod encode;
 mod guards;
