@@ -301,7 +301,11 @@ expl_aggregate(Goal, Inner, Again, Replacement, State, Above) -->
           ) }
     ;   { findall(Inner-Steps, expl_opaque(Inner, State, Above, Steps, []), Pairs),
           pairs_keys_values(Pairs, Solutions, Proofs),
-          Replacement = (Solutions^member(Inner, Solutions)),
+          % On SWI-Prolog, ^ is a goal only to the aggregations that group.
+          (   functor(Goal, Name, _), memberchk(Name, [bagof, setof, aggregate])
+          ->  Replacement = (Solutions^member(Inner, Solutions))
+          ;   Replacement = member(Inner, Solutions)
+          ),
           call(Again) }
     ),
     { expl_first_proofs(Proofs, Most, Inner, Shown) },
