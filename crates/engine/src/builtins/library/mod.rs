@@ -3,6 +3,7 @@
 mod dates;
 mod lists;
 mod numbers;
+mod shape;
 mod state;
 mod terms;
 
@@ -23,6 +24,7 @@ pub const BUILTINS: &[Builtin] = builtins![
     "subsumes_term" / 2 => terms::subsumes_term,
     "$other_variables" / 3 => terms::other_variables,
     "$variant_hash" / 2 => terms::variant_hash,
+    "$shape_hash" / 2 => shape::shape_hash,
     "$known_libraries" / 1 => terms::known_libraries,
     "succ" / 2 => numbers::succ,
     "current_arithmetic_function" / 1 => numbers::current_arithmetic_function,
