@@ -1,0 +1,241 @@
+//! The one type of a column of text, and its values as terms.
+
+use std::borrow::Cow;
+
+use cells_syntax::{Builder, IBig};
+
+use crate::{Error, Result, Type};
+
+/// The largest whole number of which a float keeps every digit has sixteen.
+const FLOAT_DIGITS: usize = 15;
+
+/// Whole numbers with more digits than this are identifiers, such as card numbers.
+const INTEGER_DIGITS: usize = 18;
+
+/// How a column's numbers are written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Notation {
+    /// `1,234.5`
+    Point,
+    /// `1.234,5`
+    Comma,
+}
+
+/// What a file says about its notation before any value is seen.
+#[derive(Clone, Copy)]
+pub enum Locale {
+    Known(Notation),
+    /// Fields are not separated by commas, so a comma may be the decimal mark.
+    Either {
+        likely: Notation,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Reading {
+    pub kind: Type,
+    notation: Notation,
+}
+
+struct Number<'a> {
+    /// As Rust reads it.
+    text: Cow<'a, str>,
+    is_whole: bool,
+    whole_digits: usize,
+    /// Whether it has a point or a comma.
+    is_marked: bool,
+    has_leading_zero: bool,
+}
+
+impl Notation {
+    fn read(self, text: &str) -> Option<Number<'_>> {
+        let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+        let unsigned = text.strip_prefix(['-', '\u{2212}']).unwrap_or(text);
+        let has_leading_zero = matches!(unsigned.as_bytes(), [b'0', b'0'..=b'9', ..]);
+        let is_plain = is_digits(unsigned);
+        if is_plain && text.len() - unsigned.len() <= 1 {
+            let (text, whole_digits) = (text.into(), unsigned.len());
+            return Some(Number { text, is_whole: true, whole_digits, is_marked: false, has_leading_zero });
+        }
+        let (mark, group) = if self == Self::Point { ('.', ',') } else { (',', '.') };
+        if !unsigned.starts_with(|c: char| c.is_ascii_digit() || c == mark) {
+            return None;
+        }
+        let (mantissa, exponent) = split(unsigned, &['e', 'E']);
+        let (whole, fraction) = split(mantissa, &[mark]);
+        // `12E3` is more often a code than a number.
+        let is_exponent = |exponent: &str| match exponent.strip_prefix(['+', '-']) {
+            Some(digits) => is_digits(digits),
+            None => fraction.is_some() && is_digits(exponent),
+        };
+        let separators = [group, '\u{a0}', '\u{202f}'];
+        let is_grouped = || {
+            let mut groups = whole.split(separators);
+            groups.next().is_some_and(|first| first.len() <= 3 && is_digits(first) && !first.starts_with('0'))
+                && groups.all(|group| group.len() == 3 && is_digits(group))
+        };
+        let is_bare = is_digits(whole) || (whole.is_empty() && fraction.is_some());
+        if !((is_bare || is_grouped()) && fraction.is_none_or(is_digits) && exponent.is_none_or(is_exponent))
+        {
+            return None;
+        }
+        let text = match is_bare && self == Self::Point && text.is_ascii() {
+            true => text.into(),
+            false => text.replace(separators, "").replace(mark, ".").replace('\u{2212}', "-").into(),
+        };
+        let whole_digits = whole.bytes().filter(u8::is_ascii_digit).count();
+        let is_whole = fraction.is_none() && exponent.is_none();
+        Some(Number {
+            text,
+            is_whole,
+            whole_digits,
+            is_marked: mantissa.contains(['.', ',']),
+            has_leading_zero,
+        })
+    }
+
+    /// The type of the values in this notation, or the first value that is no number.
+    fn survey<'a>(
+        self,
+        values: impl Iterator<Item = Value<'a>>,
+    ) -> std::result::Result<Survey<'a>, Value<'a>> {
+        let (mut survey, mut long) = (Survey { kind: Type::Integer, marked: None }, None);
+        for value in values {
+            let is_quantity = |number: &Number<'_>| {
+                !number.has_leading_zero
+                    && number.whole_digits <= INTEGER_DIGITS
+                    && (!value.1.contains(['e', 'E']) || number.text.parse().is_ok_and(f64::is_finite))
+            };
+            let number = self.read(value.1).filter(is_quantity).ok_or(value)?;
+            survey.kind = if number.is_whole { survey.kind } else { Type::Float };
+            survey.marked = survey.marked.or(number.is_marked.then_some(value));
+            long = long.or((number.is_whole && number.whole_digits > FLOAT_DIGITS).then_some(value));
+        }
+        long.filter(|_| survey.kind == Type::Float).map_or(Ok(survey), Err)
+    }
+}
+
+fn split<'a>(text: &'a str, marks: &[char]) -> (&'a str, Option<&'a str>) {
+    text.split_once(marks).map_or((text, None), |(before, after)| (before, Some(after)))
+}
+
+/// A value that is not empty, and its line.
+type Value<'a> = (u64, &'a str);
+
+struct Survey<'a> {
+    kind: Type,
+    /// The first value with a point or a comma.
+    marked: Option<Value<'a>>,
+}
+
+pub fn is_number(text: &str) -> bool {
+    [Notation::Point, Notation::Comma].iter().any(|notation| notation.read(text).is_some())
+}
+
+fn truth(text: &str) -> Option<&'static str> {
+    ["true", "false"].into_iter().find(|truth| text.eq_ignore_ascii_case(truth))
+}
+
+impl Reading {
+    /// The narrowest type that loses nothing of any value, and a note if that may come as a surprise.
+    pub fn infer<'a>(
+        name: &str,
+        values: impl Iterator<Item = Value<'a>> + Clone,
+        locale: Locale,
+    ) -> Result<(Self, Option<String>)> {
+        let (Locale::Known(notation) | Locale::Either { likely: notation }) = locale;
+        let reading = |kind| Self { kind, notation };
+        if values.clone().all(|(_, text)| truth(text).is_some()) {
+            return Ok((
+                reading(if values.clone().next().is_some() { Type::Boolean } else { Type::Text }),
+                None,
+            ));
+        }
+        let other = if notation == Notation::Point { Notation::Comma } else { Notation::Point };
+        let first = notation.survey(values.clone());
+        let is_open =
+            matches!(locale, Locale::Either { .. }) && first.as_ref().map_or(true, |it| it.marked.is_some());
+        match (first, is_open.then(|| other.survey(values.clone()).ok()).flatten()) {
+            // Where a point is likely, `1.234` is plain enough, and only `1,234` is in doubt.
+            (Ok(Survey { marked: Some((line, text)), .. }), Some(_))
+                if notation == Notation::Comma || text.contains(',') =>
+            {
+                let message =
+                    format!("`{text}` in the column `{name}` may have a decimal mark or a thousands mark");
+                Err(Error::new(message).at(line).hint("set the option `decimal` to . or to ,"))
+            }
+            (Ok(Survey { kind, marked: Some((line, text)) }), Some(_)) => {
+                let note = format!(
+                    "`{text}` on line {line} was read as a fraction: if the point marks thousands, set the option `decimal` to ,"
+                );
+                Ok((reading(kind), Some(note)))
+            }
+            (Ok(survey), _) => Ok((reading(survey.kind), None)),
+            (Err(_), Some(survey)) => Ok((Self { kind: survey.kind, notation: other }, None)),
+            (Err((line, text)), None) => {
+                let is_mostly = |test: fn(&str) -> bool| {
+                    2 * values.clone().take(100).filter(|it| test(it.1)).count()
+                        >= values.clone().take(100).count()
+                };
+                let note = if is_mostly(looks_like_local_date) {
+                    Some(format!(
+                        "the dates in the column `{name}` are text, and only those like 2027-03-05 sort in order"
+                    ))
+                } else {
+                    // Digits alone are an identifier, which is no surprise.
+                    let is_surprise =
+                        is_mostly(looks_numeric) && !text.bytes().all(|byte| byte.is_ascii_digit());
+                    is_surprise
+                        .then(|| format!("the column `{name}` is text, since line {line} has `{text}`"))
+                };
+                Ok((reading(Type::Text), note))
+            }
+        }
+    }
+
+    /// A type that the user chose.
+    pub fn given<'a>(kind: Type, values: impl Iterator<Item = Value<'a>> + Clone, locale: Locale) -> Self {
+        let notation = match locale {
+            Locale::Known(notation) => notation,
+            Locale::Either { likely } if values.clone().all(|(_, text)| likely.read(text).is_some()) => {
+                likely
+            }
+            Locale::Either { likely: Notation::Point } => Notation::Comma,
+            Locale::Either { likely: Notation::Comma } => Notation::Point,
+        };
+        Self { kind, notation }
+    }
+
+    /// Writes a value, unless it is not of this type.
+    pub fn write(self, text: &str, out: &mut Builder) -> Option<()> {
+        match self.kind {
+            _ if text.is_empty() => out.atom("null"),
+            Type::Text | Type::Json => out.atom(text),
+            Type::Boolean => out.atom(truth(text)?),
+            Type::Float => {
+                out.float(self.notation.read(text)?.text.parse().ok().filter(|it: &f64| it.is_finite())?)
+            }
+            Type::Integer => {
+                let number = self.notation.read(text)?.text;
+                match number.parse() {
+                    Ok(small) => out.int(small),
+                    Err(_) => out.big(&number.parse::<IBig>().ok()?),
+                }
+            }
+        }
+        Some(())
+    }
+}
+
+/// Whether a person would take it for an amount: `12`, `$12`, `12 %`, `(1 200)`.
+fn looks_numeric(text: &str) -> bool {
+    let is_ornament = |c: char| !c.is_alphanumeric() && !matches!(c, '.' | ',');
+    is_number(&text.trim_matches(is_ornament).replace([' ', '\''], ""))
+}
+
+/// `31/01/2027`, `1.31.2027` and their like.
+fn looks_like_local_date(text: &str) -> bool {
+    let lengths: Vec<_> =
+        text.split(['/', '.', '-']).map(|part| part.parse::<u16>().ok().map(|_| part.len())).collect();
+    matches!(lengths[..], [Some(1 | 2), Some(1 | 2), Some(4)])
+}
