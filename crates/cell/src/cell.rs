@@ -1,11 +1,12 @@
 //! The doors of this crate: all the cells of a store, and one caller's handle on one of them.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use cells_store::{Scope, Store, View};
 use cells_syntax::Syntax;
 
 use crate::certificates::Keys;
+use crate::query::Sent;
 use crate::workers::{Pool, Slot};
 use crate::{Caller, Code, Error, Result, Rights, Settings, World, stored};
 
@@ -39,8 +40,16 @@ impl Cells {
             let message = format!("a namespace is 1 to {LONGEST_NAMESPACE} bytes, with no control character");
             return Err(Error::new(Code::InvalidArgument, message));
         }
-        let scope = scope(caller, namespace.into());
-        Ok(Cell { cells: self, caller, slot: self.pool.slot(&scope), scope, expected: None })
+        let (scope, rights) = (scope(caller, namespace.into()), caller.rights_in(namespace)?);
+        Ok(Cell {
+            cells: self,
+            caller,
+            rights,
+            sent: Arc::default(),
+            slot: self.pool.slot(&scope),
+            scope,
+            expected: None,
+        })
     }
 
     /// The caller's cells, in order of name.
@@ -48,12 +57,19 @@ impl Cells {
         let world = |namespace| {
             let scope = scope(caller, namespace);
             let view = self.store.view(&scope)?;
-            let counts = view.predicates().into_iter().map(|(_, held)| (held.facts, held.rules));
+            let counts = view
+                .predicates()
+                .into_iter()
+                .filter(|(it, _)| !crate::is_schema(it))
+                .map(|(_, held)| (held.facts, held.rules));
             let (facts, rules) = counts.fold((0, 0), |sum, count| (sum.0 + count.0, sum.1 + count.1));
             let awake = self.pool.is_awake(&scope);
             Ok(World { namespace: scope.namespace, revision: view.revision(), facts, rules, awake })
         };
-        self.store.namespaces(&caller.user, &caller.gateway)?.into_iter().map(world).collect()
+        let names = self.store.namespaces(&caller.user, &caller.gateway)?.into_iter();
+        let readable =
+            names.filter_map(|name| caller.may_read(&name).map(|may| may.then_some(name)).transpose());
+        readable.map(|name| name.and_then(world)).collect()
     }
 }
 
@@ -65,6 +81,10 @@ fn scope(caller: &Caller, namespace: String) -> Scope {
 pub struct Cell<'a> {
     pub(crate) cells: &'a Cells,
     pub(crate) caller: &'a Caller,
+    /// The caller's, as policy narrows them for this cell.
+    pub(crate) rights: Rights,
+    /// The tools that this handle's proofs have called.
+    pub(crate) sent: Arc<Mutex<Sent>>,
     pub(crate) scope: Scope,
     pub(crate) slot: Arc<Slot>,
     expected: Option<u64>,
@@ -110,7 +130,7 @@ impl Cell<'_> {
     }
 
     pub(crate) fn require(&self, rights: Rights) -> Result<()> {
-        match self.caller.rights {
+        match self.rights {
             held if held >= rights => Ok(()),
             Rights::Read => Err(Error::new(Code::Forbidden, "this caller may only read")),
             _ => Err(Error::new(

@@ -30,16 +30,39 @@ pub enum Code {
     Forbidden,
     /// The cell is not at the revision that the write needs.
     Conflict,
+    /// The write would break a key or an integrity rule. The detail `violations` has the facts that clash.
+    IntegrityViolation,
     HistoryExpired,
     NotFound,
+    InsufficientCredits,
+    /// A proof's call needs the cell whose proof waits for it.
+    Reentrant,
+    /// Proofs that call each other are nested past the limit.
+    TooDeep,
+    UnknownCell,
+    /// An upstream tool could not be reached, so nothing was sent.
+    Unavailable,
+    /// An upstream tool answered with an error, or with what cannot be used.
+    ToolFailed,
+    Timeout,
+    /// Nobody knows whether the call took effect.
+    OutcomeUnknown,
     WorkerFailed,
     StoreFailed,
     InvalidSettings,
+    /// A table or a JSON file cannot be read as it is.
+    InvalidFile,
     /// A file or a stream could not be read or written.
     Io,
     /// One of the store's own codes, such as `disk_full` or `wrong_key`.
     #[serde(untagged)]
     Store(&'static str),
+}
+
+impl Code {
+    pub fn name(self) -> String {
+        serde_json::json!(self).as_str().unwrap_or_default().into()
+    }
 }
 
 /// A place in Prolog text. Lines and columns count from 1.
@@ -55,6 +78,15 @@ pub struct Place {
 }
 
 impl Place {
+    /// The place of a byte in any text.
+    pub fn at_offset(file: &str, text: &str, offset: usize) -> Option<Self> {
+        let start = text.floor_char_boundary(offset);
+        let line = text[..start].matches('\n').count() as u32 + 1;
+        let column = text[..start].chars().rev().take_while(|&c| c != '\n').count() as u32 + 1;
+        let span = cells_syntax::Span { start, end: start, line, column };
+        Some(Self::of(SyntaxError::new(text, span, "", String::new()), Some(file.into())))
+    }
+
     pub fn of(error: SyntaxError, file: Option<String>) -> Self {
         Self { file, line: error.line, column: error.column, excerpt: error.excerpt }
     }
@@ -130,6 +162,10 @@ impl From<cells_store::Error> for Error {
             "not_found" => Code::NotFound,
             "invalid_clause" => Code::InvalidClause,
             "store_failed" => Code::StoreFailed,
+            "outcome_unknown" => Code::OutcomeUnknown,
+            "insufficient" => {
+                return Self::new(Code::InsufficientCredits, "the balance does not cover this call");
+            }
             other => Code::Store(other),
         };
         Self::new(code, error.to_string())

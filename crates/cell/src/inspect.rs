@@ -5,6 +5,7 @@ use std::io::Write;
 use cells_store::{Clause, View};
 use cells_syntax::{Indicator, Properties, Syntax, Term, WriteOptions};
 
+use crate::memory::Annotator;
 use crate::{Cell, Code, Error, Predicate, Provenance, Reflection, Result, stored};
 
 impl Cell<'_> {
@@ -35,13 +36,17 @@ impl Cell<'_> {
         Ok(Reflection { revision: view.revision(), predicates, syntax: syntax.into() })
     }
 
-    /// Writes the cell as Prolog text, and gives the revision written.
-    pub fn export(&self, out: &mut dyn Write) -> Result<u64> {
+    /// Writes the cell as Prolog text, and gives the revision written. Unless it is `plain`, comments hold the sources.
+    pub fn export(&self, out: &mut dyn Write, plain: bool) -> Result<u64> {
         let view = self.view()?;
         let mut put = |text: &str| {
             out.write_all(text.as_bytes())
                 .map_err(|error| Error::new(Code::Io, format!("cannot write the export: {error}")))
         };
+        let mut annotator = (!plain && !view.predicates().is_empty()).then(Annotator::default);
+        if annotator.is_some() {
+            put(&Annotator::heading())?;
+        }
         let directive = |goal| Syntax::default().portray_clause(Term::compound(":-", [goal]).as_ref(), &[]);
         // Clauses come first, in the default syntax, so that no change of a flag alters how they are read back.
         // New operators only make them easier to read.
@@ -56,6 +61,16 @@ impl Cell<'_> {
                 _ => last.push(change),
             }
         }
+        // Another Prolog does not know the typed facts that rules call, until it has one.
+        let rules = view.rules()?;
+        for typed in stored::typed_facts().filter(|typed| view.predicate(typed).is_none()) {
+            let calls = |rule: &Clause| {
+                rule.term.as_ref().subterms().any(|it| it.indicator().as_ref() == Some(&typed))
+            };
+            if rules.iter().any(|(_, rule)| calls(rule)) {
+                put(&directive(Term::compound("dynamic", [typed.to_term()])))?;
+            }
+        }
         for (index, (indicator, held)) in view.predicates().into_iter().enumerate() {
             put(if index > 0 { "\n" } else { "" })?;
             for goal in declarations(indicator, &held.properties, held.facts + held.rules == 0) {
@@ -64,6 +79,10 @@ impl Cell<'_> {
             for page in view.pages(indicator) {
                 self.check_cancelled()?;
                 for row in page?.iter() {
+                    annotator
+                        .as_mut()
+                        .and_then(|it| it.before(row.held))
+                        .map_or(Ok(()), |line| put(&line))?;
                     let note =
                         if row.held.note.is_empty() { None } else { stored::rule_note(&row.to_clause())? };
                     put(&written.portray_clause(row.term, &note.map_or_else(Vec::new, |note| note.names)))?;

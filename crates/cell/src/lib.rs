@@ -6,7 +6,9 @@ mod admission;
 mod cell;
 mod certificates;
 mod error;
+mod gate;
 mod inspect;
+mod memory;
 mod query;
 mod reply;
 mod request;
@@ -17,9 +19,15 @@ mod workers;
 mod write;
 
 pub use cell::{Cell, Cells};
-pub use cells_worker::serve_if_worker;
+pub use cells_worker::{CONFINEMENT, serve_if_worker};
 pub use certificates::{Certificate, Conclusion, PublicKeys, Replayed, Revoked, Status, Verdict};
 pub use error::{Code, Error, Failure, Place, Result, Warning};
+pub use gate::{Dispatched, FailedCall, Gate, ProofCall, SentCall, ToolCalls, ToolReply, ToolRequest};
+pub use memory::{
+    Consequences, Declaration, Described, Difference, Erased, Held, Moment, Name, Overview, Refactored,
+    References, Restored, Revision, SnapshotEntry, SourceEntry, Target, Violation, is_schema,
+};
+pub use query::fingerprint;
 pub use reply::*;
 pub use request::*;
 pub use settings::{Caller, Cancel, Limits, Rights, Settings};

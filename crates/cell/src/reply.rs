@@ -24,11 +24,27 @@ pub struct Added {
     pub already_known: u64,
     /// Clauses that a replaced source held, and no longer does.
     pub retracted: u64,
+    #[serde(flatten)]
+    pub superseded: Superseded,
     /// One for each clause, in order, where the merge is `Distinct`.
     pub handles: Vec<String>,
     pub rules: Vec<AdmittedRule>,
     /// All warnings, those of `rules` included.
     pub warnings: Vec<Warning>,
+}
+
+/// The facts whose place new ones took.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Superseded {
+    /// The first twenty of them, as text.
+    #[serde(rename = "superseded", skip_serializing_if = "Vec::is_empty")]
+    pub facts: Vec<String>,
+    #[serde(rename = "superseded_count", skip_serializing_if = "is_zero")]
+    pub count: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// A rule, and what admission found.
@@ -62,6 +78,9 @@ pub struct Forgotten {
     pub retracted: u64,
     /// The first twenty of them, as text.
     pub sample: Vec<String>,
+    /// The sources that were found and withdrawn.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub withdrawn: Option<Vec<String>>,
 }
 
 #[derive(Clone, Debug)]
@@ -70,7 +89,7 @@ pub struct Answers {
     pub variables: Vec<String>,
     /// One term for each answer, whose `args()` are the values of `variables`.
     pub rows: Vec<Term>,
-    /// Whether it is known that no other answer follows.
+    /// Whether it is known that no other answer follows, and that no tool call failed.
     pub complete: bool,
     pub output: String,
     /// The revision read, or the one made if the proof wrote.
@@ -78,10 +97,12 @@ pub struct Answers {
     /// Clauses that the proof added and removed.
     pub asserted: u64,
     pub retracted: u64,
+    pub superseded: Superseded,
     /// Predicates that were given a table because their recursion would not have ended.
     pub tabled: Vec<Indicator>,
     pub steps: u64,
     pub diff: Option<Diff>,
+    pub calls: Box<crate::ToolCalls>,
     pub certificate: Option<CertificateRef>,
     /// The cell's operators, for writing the values.
     pub syntax: Arc<Syntax>,

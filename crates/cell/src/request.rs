@@ -1,5 +1,7 @@
 //! What can be asked of a cell.
 
+use std::time::Duration;
+
 use cells_syntax::Term;
 
 use crate::Limits;
@@ -32,6 +34,20 @@ pub struct Assert {
     pub clauses: Vec<Prolog>,
     /// By default, the caller.
     pub source: Option<String>,
+    /// How long the source holds them.
+    pub ttl: Option<Duration>,
+    pub supersede: Supersede,
+}
+
+/// Which earlier facts new ones replace, beyond those that share a declared key with them.
+#[derive(Clone, Debug, Default)]
+pub struct Supersede {
+    /// The other values of the same attribute or metric of the same entity.
+    pub attributes: bool,
+    /// Those that agree in these arguments, counted from 1.
+    pub key: Option<Vec<usize>>,
+    /// Whether two values for one declared key are taken in turn. If not, they are refused.
+    pub last_wins: bool,
 }
 
 /// Prolog text: clauses and directives.
@@ -43,6 +59,12 @@ pub struct Text {
     /// By default, the caller. A file's source is its canonical path.
     pub source: Option<String>,
     pub merge: Merge,
+    /// How long the source holds the clauses.
+    pub ttl: Option<Duration>,
+    /// Ground facts that follow the text, as from a table: the bytes of their terms, end to end.
+    pub facts: Vec<u8>,
+    /// Declarations about those facts. They are stored with them, and not counted.
+    pub descriptions: Vec<Term>,
 }
 
 /// How a text's clauses join those that the cell holds.
@@ -82,6 +104,10 @@ pub enum Selection {
     Handles(Vec<String>),
     /// Withdraws a source: what only it held goes.
     Source(String),
+    /// Withdraws every source whose name fits a pattern in which `*` stands for any text.
+    Sources(String),
+    /// The clauses that name an entity.
+    Entity(Term),
 }
 
 #[derive(Clone, Debug)]
@@ -105,6 +131,8 @@ pub struct Query {
     pub read_only: bool,
     /// In place of the operator's. Whoever takes these from a caller caps them.
     pub limits: Option<Limits>,
+    /// The most that the proof's tool calls may cost.
+    pub credits: Option<u64>,
 }
 
 impl Query {
@@ -120,6 +148,7 @@ impl Query {
             diff: false,
             read_only: false,
             limits: None,
+            credits: None,
         }
     }
 }

@@ -63,8 +63,14 @@ pub struct Caller {
     /// With `gateway`, the owner of the cells that are reached. Also the default source of a clause.
     pub user: String,
     pub gateway: String,
+    /// The caller's name in policy and in the audit log.
+    pub agent: String,
     pub rights: Rights,
+    /// Whether calls spend a granted balance. They are counted either way.
+    pub metered: bool,
     pub cancel: Cancel,
+    /// The gateway sets it, in the caller that it gives to a tool.
+    pub gate: Option<Arc<dyn crate::Gate>>,
 }
 
 impl Default for Caller {
@@ -73,14 +79,17 @@ impl Default for Caller {
         Self {
             user: "local".into(),
             gateway: "local".into(),
+            agent: "local".into(),
             rights: Rights::default(),
+            metered: false,
             cancel: Cancel::default(),
+            gate: None,
         }
     }
 }
 
 /// What a caller may change, by any route.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Rights {
     Read,
     Facts,

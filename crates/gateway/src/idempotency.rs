@@ -1,7 +1,6 @@
 //! A call with an `idempotency_key` runs at most once, across processes and restarts.
 //!
-//! The key is claimed on disk before the tool runs, and the claim then becomes the reply. A claim whose process
-//! died stays a claim: nobody knows whether that call took effect, so it is never run again.
+//! The key is claimed with the call's entry in the journal, and the claim then becomes the reply.
 
 use std::time::Duration;
 
@@ -10,42 +9,36 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use crate::{Caller, Code, Error, Result, to_json};
+use crate::{Caller, Code, Error, Result, decode, encode, journal, to_json};
 
 pub(crate) const PARAMETER: &str = "idempotency_key";
 pub(crate) const DESCRIPTION: &str = "A repeat with the same key gives the first reply, and writes nothing.";
 
 const LONGEST_KEY: usize = 256;
-const SECOND: Time = 1_000_000;
-const KEPT_FOR: Time = 7 * 24 * 3600 * SECOND;
-/// How long after the first call began a repeat still waits for it.
-const PATIENCE: Time = 30 * SECOND;
+const KEPT_FOR: Time = 7 * 24 * 3600 * 1_000_000;
 const POLL: Duration = Duration::from_millis(10);
 
 #[derive(Serialize, Deserialize)]
-struct Use {
+pub(crate) enum Use {
+    /// By the call with this id, which is running or was lost.
+    Claimed(String),
+    Replied(Value),
+    /// With this message, after it had changed something.
+    Failed(String),
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Key {
+    /// Each agent has keys of its own, so that none is given a reply that policy would keep from it.
+    name: String,
     /// Of the tool and its arguments.
     digest: [u8; 32],
-    begun: Time,
-    reply: Option<Value>,
+    namespace: Option<String>,
 }
 
-pub(crate) struct Keyed<'a> {
-    store: &'a Store,
-    caller: &'a Caller,
-    key: String,
-    digest: [u8; 32],
-    namespace: String,
-}
-
-impl<'a> Keyed<'a> {
+impl Key {
     /// Takes the key out of the arguments, if they have one.
-    pub fn take(
-        store: &'a Store,
-        caller: &'a Caller,
-        tool: &str,
-        arguments: &mut Map<String, Value>,
-    ) -> Result<Option<Self>> {
+    pub fn take(caller: &Caller, tool: &str, arguments: &mut Map<String, Value>) -> Result<Option<Self>> {
         let key = match arguments.shift_remove(PARAMETER) {
             None => return Ok(None),
             Some(Value::String(key)) if (1..=LONGEST_KEY).contains(&key.len()) => key,
@@ -56,74 +49,68 @@ impl<'a> Keyed<'a> {
         };
         let mut call = to_json(&(tool, &arguments));
         call.sort_all_objects();
-        let namespace =
-            arguments.get("namespace").and_then(Value::as_str).unwrap_or(crate::DEFAULT_NAMESPACE).into();
-        Ok(Some(Self { store, caller, key, digest: Sha256::digest(call.to_string()).into(), namespace }))
+        let namespace = arguments.get("namespace").and_then(Value::as_str);
+        Ok(Some(Self {
+            name: to_json(&(&caller.agent, key)).to_string(),
+            digest: Sha256::digest(call.to_string()).into(),
+            namespace: namespace
+                .or(tool.starts_with("logic.").then_some(crate::DEFAULT_NAMESPACE))
+                .map(String::from),
+        }))
     }
 
-    pub fn once(&self, run: impl FnOnce() -> Result<Value>) -> Result<Value> {
-        if let Some(first_reply) = self.claim()? {
-            return Ok(first_reply);
-        }
-        let (outcome, mut batch) = (run(), Batch::default());
-        match &outcome {
-            Ok(reply) => {
-                // A reply may quote the cell, so it ends with the cell.
-                let view =
-                    self.store.view(&Scope::new(&self.caller.user, &self.caller.gateway, &self.namespace))?;
-                batch.about(Some(&view)).put(
-                    &self.shelf(),
-                    &self.key,
-                    self.record(Some(reply.clone())),
-                    Some(now() + KEPT_FOR),
-                );
-            }
-            // Whether the commit reached the disk is not known.
-            Err(error) if error.code == Code::StoreFailed => return outcome,
-            // Any other failure changed nothing, so the call may be tried again.
-            Err(_) => batch.delete(&self.shelf(), &self.key),
-        }
-        self.store.apply(batch)?;
-        outcome
-    }
-
-    /// Claims the key, or gives the reply of the call that did.
-    fn claim(&self) -> Result<Option<Value>> {
+    /// The reply of the call that used the key before, which is waited for while it holds its lease.
+    pub fn first_reply(&self, store: &Store, caller: &Caller) -> Result<Option<Value>> {
+        let mut unleased = None;
         loop {
-            let Some(record) = self.store.get(&self.shelf(), &self.key)? else {
-                let mut batch = Batch::default();
-                batch.put_if(&self.shelf(), &self.key, self.record(None), Some(now() + KEPT_FOR), None);
-                match self.store.apply(batch) {
-                    Err(cells_store::Error::RecordChanged) => continue,
-                    claimed => return Ok(claimed.map(|()| None)?),
-                }
-            };
-            let first: Use = serde_json::from_slice(&record.value).map_err(|cause| {
-                Error::new(Code::StoreFailed, format!("the record of this key is damaged: {cause}"))
-            })?;
-            if first.digest != self.digest {
+            let Some(record) = store.get(&shelf(caller), &self.name)? else { return Ok(None) };
+            let (digest, first): ([u8; 32], Use) = decode(&record.value)?;
+            if digest != self.digest {
                 let message = format!("this `{PARAMETER}` was used for another tool or other arguments");
                 return Err(Error::new(Code::InvalidArgument, message).with("parameter", PARAMETER));
             }
-            if first.reply.is_some() {
-                return Ok(first.reply);
+            match first {
+                Use::Replied(reply) => return Ok(Some(reply)),
+                Use::Failed(message) => {
+                    let message =
+                        format!("the first call with this key had effects, and then failed: {message}");
+                    return Err(Error::new(Code::Conflict, message));
+                }
+                Use::Claimed(call) if unleased.as_ref() == Some(&call) => {
+                    return Err(journal::unknown(&call, "the first call with this key was lost"));
+                }
+                // It may have ended since the claim was read, so the claim is read once more.
+                Use::Claimed(call) if !journal::is_leased(store, &call)? => unleased = Some(call),
+                Use::Claimed(_) if caller.cancel.is_cancelled() => {
+                    return Err(Error::new(Code::Cancelled, "the request was cancelled"));
+                }
+                Use::Claimed(_) => std::thread::sleep(POLL),
             }
-            if now() > first.begun + PATIENCE || self.caller.cancel.is_cancelled() {
-                let message =
-                    "the first call with this key is still running, or was lost: its outcome is unknown";
-                return Err(
-                    Error::new(Code::Conflict, message).hint("look at the cell before sending a new key")
-                );
-            }
-            std::thread::sleep(POLL);
         }
     }
 
-    fn shelf(&self) -> Shelf {
-        Shelf::new(&self.caller.user, &self.caller.gateway, "idempotency")
+    /// Makes the batch fail if the key is in use.
+    pub fn claim(&self, batch: &mut Batch, caller: &Caller, call: &str) {
+        let record = encode(&(self.digest, Use::Claimed(call.into())));
+        batch.put_if(&shelf(caller), &self.name, record, None, None);
     }
 
-    fn record(&self, reply: Option<Value>) -> String {
-        to_json(&Use { digest: self.digest, begun: now(), reply }).to_string()
+    /// Keeps how the call ended. With nothing to keep, the key may be used again.
+    pub fn close(&self, batch: &mut Batch, store: &Store, caller: &Caller, end: Option<Use>) -> Result<()> {
+        let Some(end) = end else {
+            batch.delete(&shelf(caller), &self.name);
+            return Ok(());
+        };
+        // A reply may quote its cell, so it ends with the cell.
+        let view = |name: &String| store.view(&Scope::new(&caller.user, &caller.gateway, name));
+        let view = self.namespace.as_ref().map(view).transpose()?;
+        let record = encode(&(self.digest, end));
+        batch.about(view.as_ref()).put(&shelf(caller), &self.name, record, Some(now() + KEPT_FOR));
+        batch.about(None);
+        Ok(())
     }
+}
+
+fn shelf(caller: &Caller) -> Shelf {
+    Shelf::new(&caller.user, &caller.gateway, "idempotency")
 }

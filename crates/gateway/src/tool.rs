@@ -1,11 +1,15 @@
 //! How a tool is declared. Its schema, its help and its reference page all derive from this.
 
+use cells_cell::Gate;
+use cells_store::Batch;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use crate::{Budget, Caller, Description, Gateway, Result, arguments, idempotency, schema};
+use crate::passage::Passage;
+use crate::policy::Resource;
+use crate::{Budget, Caller, Description, Result, arguments, idempotency, schema};
 
 /// A tool is the type of its input. The type's doc comment describes the tool, and its fields' the parameters.
 pub trait Tool<S> {
@@ -78,19 +82,34 @@ impl Effect {
 }
 
 /// One call that the gateway has let through.
-#[non_exhaustive]
 pub struct Call<'a, S> {
     pub state: &'a S,
     pub caller: &'a Caller,
     /// What the reply may take. A tool that can page stays within it, and the gateway cuts any other.
     pub budget: Budget,
+    pub(crate) passage: &'a Passage<S>,
+}
+
+impl<S: Send + Sync + 'static> Call<'_, S> {
+    /// Writes a tool's own records, in one commit with the call's charge and audit entry.
+    pub fn commit(&self, mut batch: Batch) -> Result<()> {
+        batch.extend(self.passage.account());
+        self.passage.gateway.0.store.apply(batch)?;
+        self.passage.accounted(true);
+        Ok(())
+    }
+
+    /// Refuses the call unless policy lets it have its effect on this collection.
+    pub fn open_collection(&self, name: &str) -> Result<()> {
+        self.passage.rights_in(Resource::Collection(name), name).map(drop)
+    }
 }
 
 /// A row of the table of tools: a [`Tool`] that takes and gives JSON.
 pub struct Entry<S> {
     pub about: About,
     describe: fn() -> Description,
-    pub(crate) call: fn(&Gateway<S>, &Caller, Budget, Map<String, Value>) -> Result<Value>,
+    pub(crate) call: fn(&Call<S>, Map<String, Value>) -> Result<Value>,
 }
 
 impl<S> Entry<S> {
@@ -98,9 +117,9 @@ impl<S> Entry<S> {
         Self {
             about: T::ABOUT,
             describe: schema::describe::<T>,
-            call: |gateway, caller, budget, arguments| {
+            call: |call, arguments| {
                 let input: T = arguments::parse(T::ABOUT.name, arguments)?;
-                gateway.pass(caller, budget, input).map(|output| crate::to_json(&output))
+                input.run(call).map(|output| crate::to_json(&output))
             },
         }
     }

@@ -7,6 +7,8 @@ use cells_platform::settings::{Limits, Seconds};
 use clap::{ArgGroup, Args, Parser, Subcommand};
 use serde_json::Value;
 
+use crate::operator;
+
 const EXAMPLES: &str = "\
 Examples:
   cells assert shop 'price(tea, 4)' 'price(cake, 7)' 'cheap(X) :- price(X, P), P < 5'
@@ -31,17 +33,16 @@ pub enum Command {
     Why(crate::why::Why),
     /// Store facts and rules
     Assert(Assert),
-    /// Store Prolog files, all or nothing. A file that is loaded again replaces what it held
+    /// Store Prolog, CSV, xlsx or JSON files, all or nothing. A file that is loaded again replaces what it held
     Load(Load),
     /// Remove facts and rules
     Forget(Forget),
     /// Show a cell's predicates
     Reflect(Reflect),
-    /// Print a cell as Prolog text
-    Export {
-        /// The cell
-        namespace: String,
-    },
+    /// Print a cell as Prolog text, or a predicate as CSV
+    Export(Export),
+    #[command(flatten)]
+    Memory(crate::memory::Memory),
     /// List the cells
     Worlds(Format),
     /// Ask and change a cell at a prompt
@@ -54,6 +55,12 @@ pub enum Command {
     Run(Run),
     /// Analyse Prolog files as admission does, or prove that a call ends. Nothing is stored
     Check(crate::check::Check),
+    /// Search the log of calls, or verify it
+    Audit(operator::Audit),
+    /// Show the credits used and left, or grant more
+    Credits(operator::Credits),
+    /// List the calls that are in flight or whose outcome was lost, or settle one
+    Journal(operator::Journal),
     /// Call any tool and print its JSON
     Call {
         /// Such as logic.query: see `cells tools`
@@ -73,6 +80,8 @@ pub enum Command {
         #[command(subcommand)]
         command: crate::certs::Certs,
     },
+    #[command(flatten)]
+    Upkeep(crate::upkeep::Upkeep),
     /// Serve the tools over MCP on standard input and output
     Mcp(Mcp),
     /// Print a shell's completion script
@@ -92,6 +101,10 @@ impl Command {
             | Self::Check(crate::check::Check { format, .. })
             | Self::Worlds(format)
             | Self::Tools { format, .. } => format.json,
+            Self::Audit(operator::Audit { json, .. })
+            | Self::Credits(operator::Credits { json, .. })
+            | Self::Journal(operator::Journal { json, .. }) => *json,
+            Self::Memory(command) => command.prints_json(),
             _ => matches!(self, Self::Call { .. }),
         }
     }
@@ -141,19 +154,22 @@ pub struct Query {
     /// Print the answers gained and lost through --given and --without
     #[arg(long)]
     pub diff: bool,
-    /// Answer from an earlier revision
-    #[arg(long, value_name = "REVISION")]
-    pub as_of: Option<u64>,
+    /// Answer from an earlier revision, time or snapshot
+    #[arg(long, value_name = "WHEN")]
+    pub as_of: Option<String>,
     /// Refuse any write inside the proof
     #[arg(long)]
     pub read_only: bool,
+    /// The most credits that the goal's tool calls may cost
+    #[arg(long, value_name = "N")]
+    pub credits: Option<u64>,
     #[command(flatten)]
     pub format: Format,
     #[command(flatten)]
     pub limits: LimitOptions,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct Assert {
     /// The cell
     pub namespace: String,
@@ -163,19 +179,45 @@ pub struct Assert {
     /// Where they come from, so that they can be withdrawn together
     #[arg(long)]
     pub source: Option<String>,
+    /// Let them expire after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub ttl: Option<Seconds>,
+    /// Supersede the earlier values of the same attributes and metrics
+    #[arg(long)]
+    pub replace: bool,
+    /// Supersede the facts that agree with these in some arguments, counted from 1
+    #[arg(long, value_name = "ARGUMENTS", value_delimiter = ',')]
+    pub key: Option<Vec<usize>>,
     #[command(flatten)]
     pub write: Write,
 }
 
-#[derive(Args)]
+#[derive(Args, Default)]
+pub struct Export {
+    /// The cell
+    pub namespace: String,
+    /// Leave out the comments that hold each clause's sources and expiry
+    #[arg(long, conflicts_with = "csv")]
+    pub plain: bool,
+    /// Print CSV: of this predicate, or else of the entities and their attributes
+    #[arg(long, value_name = "PREDICATE")]
+    pub csv: Option<Option<String>>,
+}
+
+#[derive(Args, Default)]
 pub struct Load {
     /// The cell
     pub namespace: String,
-    /// Prolog files, or - for standard input
+    /// Files, or - for standard input
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
+    /// Let them expire after this long
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub ttl: Option<Seconds>,
     #[command(flatten)]
     pub write: Write,
+    #[command(flatten)]
+    pub shape: crate::load::Shape,
 }
 
 #[derive(Args, Default)]
@@ -195,6 +237,18 @@ pub struct Forget {
     /// What only this loaded file holds
     #[arg(long, group = "what")]
     pub file: Option<PathBuf>,
+    /// What only the sources that fit hold, such as 'guess-*'
+    #[arg(long, group = "what", value_name = "PATTERN")]
+    pub sources: Option<String>,
+    /// All that names this entity
+    #[arg(long, group = "what", value_name = "NAME")]
+    pub entity: Option<String>,
+    /// Also show the answers to this goal that are lost and gained
+    #[arg(long)]
+    pub goal: Option<String>,
+    /// Also remove it from history and snapshots, for good
+    #[arg(long)]
+    pub erase: bool,
     /// Show what would go, and remove nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -203,12 +257,14 @@ pub struct Forget {
 }
 
 const FORGET_USAGE: &str =
-    "cells forget [OPTIONS] <NAMESPACE> <PATTERN|--handle <HANDLE>|--source <SOURCE>|--file <FILE>>";
+    "cells forget [OPTIONS] <NAMESPACE> <PATTERN|--handle <HANDLE>|--source <SOURCE>|--file <FILE>|...>";
 
 #[derive(Args, Default)]
 pub struct Reflect {
     /// The cell
     pub namespace: String,
+    /// Show instead all that is stored about this entity
+    pub entity: Option<String>,
     #[command(flatten)]
     pub format: Format,
 }
@@ -239,6 +295,12 @@ pub struct Mcp {
     /// Refuse every change
     #[arg(long)]
     pub read_only: bool,
+    /// Refuse changes to rules and declarations
+    #[arg(long)]
+    pub facts_only: bool,
+    /// The client's name in policy and in the audit log
+    #[arg(long, value_name = "NAME", default_value = "local")]
+    pub agent: String,
 }
 
 const LEAST_BUDGET: i64 = cells_platform::Budget::LEAST as i64;

@@ -1,19 +1,18 @@
 //! The everyday commands: each runs a tool, and prints its reply for a person or as JSON.
 
 use std::io::Write as _;
-use std::path::PathBuf;
 
-use cells_platform::tools::logic::{self, ExpectedRevision, Namespace, Page};
+use cells_platform::tools::logic::{self, ExpectedRevision, Imported, Namespace, Page, Reflected, Ttl};
 use cells_platform::{
-    Added, Answers, Caller, Committed, Platform, Result, Services, Settings, TextFile, Tool, home,
+    Added, Answers, Caller, Committed, Input, Platform, Result, Services, Settings, TextFile, Tool, home,
 };
 use cells_syntax::{Term, WriteOptions};
 
 use crate::args::{self, Format, LimitOptions};
-use crate::diagnostic;
 use crate::output::{self, count};
 use crate::progress::Bar;
 use crate::table::Table;
+use crate::{diagnostic, memory};
 
 /// The local user's store.
 pub struct Session {
@@ -33,10 +32,11 @@ impl Session {
         self.platform.run(&self.caller, input)
     }
 
-    /// Says whether there was an answer.
-    pub fn query(&self, query: args::Query) -> Result<bool> {
+    pub fn query(&self, query: args::Query) -> Result<Answers> {
         if !query.load.is_empty() {
-            diagnostic::warnings(&self.load_files(&query.namespace, &query.load, None)?.outcome.warnings);
+            let load =
+                args::Load { namespace: query.namespace.clone(), files: query.load, ..Default::default() };
+            diagnostic::warnings(&self.load_files(&load)?.outcome.added.warnings);
         }
         let page = self.run(logic::Query {
             namespace: Namespace(query.namespace),
@@ -47,8 +47,9 @@ impl Session {
             given: query.given.into_iter().map(Into::into).collect(),
             without: query.without.into_iter().map(Into::into).collect(),
             diff: query.diff,
-            as_of: query.as_of,
+            as_of: query.as_of.map(Into::into),
             read_only: query.read_only,
+            credits: query.credits,
             ..Default::default()
         })?;
         if query.format.json {
@@ -56,7 +57,7 @@ impl Session {
         } else {
             print_answers(&page, |cursor| format!("go on with --cursor {cursor}"))?;
         }
-        Ok(!page.answers.rows.is_empty())
+        Ok(page.answers)
     }
 
     pub fn assert(&self, assert: args::Assert) -> Result<()> {
@@ -64,29 +65,37 @@ impl Session {
             namespace: Namespace(assert.namespace),
             facts: assert.clauses.into_iter().map(Into::into).collect(),
             source: assert.source,
+            ttl: Ttl(assert.ttl),
+            replace: assert.replace,
+            key: assert.key,
             expected_revision: ExpectedRevision(assert.write.expected_revision),
         })?;
         print_added(&added, assert.write.format)
     }
 
     pub fn load(&self, load: args::Load) -> Result<()> {
+        let loaded = self.load_files(&load)?;
+        if load.write.format.json {
+            return output::json(&loaded);
+        }
+        crate::load::print_previews(&loaded.outcome.tables)?;
         print_added(
-            &self.load_files(&load.namespace, &load.files, load.write.expected_revision)?,
+            &Committed { outcome: loaded.outcome.added, revision: loaded.revision },
             load.write.format,
         )
     }
 
-    fn load_files(
-        &self,
-        namespace: &str,
-        paths: &[PathBuf],
-        revision: Option<u64>,
-    ) -> Result<Committed<Added>> {
-        let bar = Bar::start();
+    fn load_files(&self, load: &args::Load) -> Result<Committed<Imported>> {
+        let (bar, options) = (Bar::start(), load.shape.options());
         self.run(logic::Load {
-            namespace: Namespace(namespace.into()),
-            files: paths.iter().map(|path| TextFile::read(path)).collect::<Result<_>>()?,
-            expected_revision: ExpectedRevision(revision),
+            namespace: Namespace(load.namespace.clone()),
+            files: load
+                .files
+                .iter()
+                .map(|path| Input::read(path, load.shape.file_format, &options))
+                .collect::<Result<_>>()?,
+            ttl: Ttl(load.ttl),
+            expected_revision: ExpectedRevision(load.write.expected_revision),
             progress: &|progress| bar.show(progress),
         })
     }
@@ -97,30 +106,29 @@ impl Session {
             pattern: forget.pattern,
             handles: Some(forget.handle).filter(|handles| !handles.is_empty()),
             source: forget.source.or(forget.file.as_deref().map(TextFile::source)),
+            sources: forget.sources,
+            entity: forget.entity.as_deref().map(memory::entity),
+            goal: forget.goal,
+            erase: forget.erase,
             dry_run: forget.dry_run,
             expected_revision: ExpectedRevision(forget.write.expected_revision),
         })?;
         if forget.write.format.json {
             return output::json(&forgotten);
         }
-        let (sample, retracted) = (&forgotten.outcome.sample, forgotten.outcome.retracted);
-        let verb = if forget.dry_run { "would remove" } else { "removed" };
-        output::print(|out| {
-            writeln!(out, "{verb} {} (revision {})", count(retracted, "clause"), forgotten.revision)?;
-            sample.iter().try_for_each(|clause| writeln!(out, "  {}", one_line(clause)))?;
-            match retracted.saturating_sub(sample.len() as u64) {
-                0 => Ok(()),
-                more => writeln!(out, "  and {more} more"),
-            }
-        })
+        output::print(|out| memory::write_removed(out, &forgotten, forget.dry_run))
     }
 
     pub fn reflect(&self, reflect: args::Reflect) -> Result<()> {
-        let cell =
-            self.run(logic::Reflect { namespace: Namespace(reflect.namespace), ..Default::default() })?;
+        let (namespace, entity) =
+            (Namespace(reflect.namespace), reflect.entity.as_deref().map(memory::entity));
+        let reflected = self.run(logic::Reflect { namespace, entity, full: true, ..Default::default() })?;
         if reflect.format.json {
-            return output::json(&cell);
+            return output::json(&reflected);
         }
+        let Reflected::Cell(cell) = reflected else {
+            return output::print(|out| memory::write_entity(out, &reflected));
+        };
         let mut table = Table::new(&["predicate", "facts", "rules", "termination", "first clause"]);
         for held in &cell.predicates {
             let sample = held.samples.first().map(|clause| abridged(&one_line(clause))).unwrap_or_default();
@@ -140,9 +148,13 @@ impl Session {
         })
     }
 
-    pub fn export(&self, namespace: String) -> Result<()> {
+    pub fn export(&self, export: args::Export) -> Result<()> {
+        let namespace = Namespace(export.namespace);
+        if let Some(predicate) = export.csv {
+            return memory::export_csv(self, namespace, predicate);
+        }
         let mut out = output::stdout();
-        self.run(logic::ExportTo { namespace: Namespace(namespace), out: &mut out })?;
+        self.run(logic::ExportTo { namespace, plain: export.plain, out: &mut out })?;
         out.flush().map_err(output::unwritable)
     }
 
@@ -189,6 +201,12 @@ pub fn print_answers(page: &Page, go_on: impl FnOnce(&str) -> String) -> Result<
             "note: {predicate} was tabled, since its recursion would not have ended"
         ));
     }
+    for call in &answers.calls.failed {
+        diagnostic::note(format_args!(
+            "warning[{}]: a call of {} failed: {}",
+            call.code, call.tool, call.message
+        ));
+    }
     if !page.is_complete() {
         let advice = page.cursor().map(|cursor| format!(": {}", go_on(&cursor))).unwrap_or_default();
         diagnostic::note(format_args!("note: there may be more answers{advice}"));
@@ -212,15 +230,18 @@ fn print_added(added: &Committed<Added>, format: Format) -> Result<()> {
     if format.json {
         return output::json(added);
     }
-    let Added { asserted_count, already_known, retracted, warnings, .. } = &added.outcome;
+    let Added { asserted_count, already_known, retracted, warnings, superseded, .. } = &added.outcome;
     diagnostic::warnings(warnings);
     let mut summary = format!("stored {}", count(*asserted_count, "clause"));
-    for (number, fate) in [(already_known, "already known"), (retracted, "removed")] {
+    for (number, fate) in
+        [(already_known, "already known"), (retracted, "removed"), (&superseded.count, "superseded")]
+    {
         if *number > 0 {
             summary += &format!(", {number} {fate}");
         }
     }
-    output::line(format_args!("{summary} (revision {})", added.revision))
+    output::line(format_args!("{summary} (revision {})", added.revision))?;
+    superseded.facts.iter().try_for_each(|fact| output::line(format_args!("  superseded {fact}")))
 }
 
 fn one_line(clause: &str) -> String {

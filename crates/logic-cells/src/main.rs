@@ -5,12 +5,16 @@ mod certs;
 mod check;
 mod commands;
 mod diagnostic;
+mod load;
+mod memory;
+mod operator;
 mod output;
 mod progress;
 mod repl;
 mod run;
 mod table;
 mod tools;
+mod upkeep;
 mod why;
 
 use std::process::ExitCode;
@@ -42,17 +46,27 @@ fn execute(command: Command) -> Result<ExitCode> {
     let session = || Session::open(LimitOptions::default());
     match command {
         Command::Query(query) => {
-            let holds = Session::open(query.limits)?.query(query)?;
-            return Ok(if holds { ExitCode::SUCCESS } else { NO_ANSWER.into() });
+            let answers = Session::open(query.limits)?.query(query)?;
+            return Ok(match (answers.rows.is_empty(), answers.calls.failed.is_empty()) {
+                (false, _) => ExitCode::SUCCESS,
+                (true, true) => NO_ANSWER.into(),
+                // A fetch that failed must not pass for a no.
+                (true, false) => ERROR.into(),
+            });
         }
         Command::Why(why) => return why::run(why),
         Command::Check(check) => return check::run(&check),
+        Command::Audit(options) => return operator::audit(&session()?, options),
+        Command::Credits(options) => operator::credits(&session()?, options)?,
+        Command::Journal(options) => operator::journal(&session()?, options)?,
         Command::Run(options) => return run::run(&options),
         Command::Assert(assert) => session()?.assert(assert)?,
         Command::Load(load) => session()?.load(load)?,
         Command::Forget(forget) => session()?.forget(forget)?,
         Command::Reflect(reflect) => session()?.reflect(reflect)?,
-        Command::Export { namespace } => session()?.export(namespace)?,
+        Command::Export(export) => session()?.export(export)?,
+        Command::Memory(command) => command.run(&session()?)?,
+        Command::Upkeep(command) => return command.run(),
         Command::Worlds(format) => session()?.worlds(format)?,
         Command::Repl { namespace } => repl::run(session()?, namespace)?,
         Command::Call { tool, json } => tools::call(&session()?, &tool, &json)?,
@@ -75,7 +89,12 @@ fn serve_mcp(options: args::Mcp) -> Result<()> {
     if let Some(tokens) = options.token_budget {
         settings.mcp.token_budget = tokens as usize;
     }
-    let rights = if options.read_only { Rights::Read } else { Rights::default() };
+    let rights = match (options.read_only, options.facts_only) {
+        (true, _) => Rights::Read,
+        (_, true) => Rights::Facts,
+        _ => Rights::Rules,
+    };
     let platform = Arc::new(Platform::open(&home, &settings)?);
-    mcp::Server::new(platform, Caller { rights, ..Caller::default() }, &settings.mcp)?.serve_stdio()
+    mcp::Server::new(platform, Caller { rights, agent: options.agent, ..Caller::default() }, &settings.mcp)?
+        .serve_stdio()
 }

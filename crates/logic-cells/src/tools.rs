@@ -7,8 +7,8 @@ use serde_json::{Value, json};
 
 use crate::args::Format;
 use crate::commands::Session;
-use crate::output;
 use crate::table::Table;
+use crate::{diagnostic, output};
 
 pub fn call(session: &Session, tool: &str, json: &str) -> Result<()> {
     let text = if json == "-" { TextFile::read(Path::new(json))?.text } else { json.into() };
@@ -21,19 +21,35 @@ pub fn call(session: &Session, tool: &str, json: &str) -> Result<()> {
 }
 
 pub fn describe(session: &Session, tool: Option<&str>, format: Format) -> Result<()> {
-    let tools = session.platform.tools();
-    match (tool.map(|name| session.platform.find(name)).transpose()?, format.json) {
-        (Some(tool), true) => output::json(&as_json(tool)),
-        (None, true) => output::json(&json!({"tools": tools.iter().map(as_json).collect::<Value>()})),
-        (Some(tool), false) => print_one(tool),
-        (None, false) => {
-            let mut table = Table::new(&["tool", "effect", "purpose"]);
-            tools.iter().for_each(|tool| {
-                table.extend(&[tool.about.name, tool.about.effect.name(), tool.about.title])
-            });
-            output::print(|out| table.write(out))
+    let platform = &session.platform;
+    let tools = match tool.map(|name| (name, platform.find(name))) {
+        None => platform.tools().iter().map(as_json).chain(upstream(session)).collect(),
+        Some((_, Ok(tool))) if !format.json => return print_one(tool),
+        Some((_, Ok(tool))) => return output::json(&as_json(tool)),
+        Some((name, Err(unknown))) => {
+            return output::json(&upstream(session).find(|tool| tool["name"] == name).ok_or(unknown)?);
         }
+    };
+    if format.json { output::json(&json!({"tools": tools})) } else { print_all(tools) }
+}
+
+/// An upstream that cannot be asked is reported, and hides no other.
+fn upstream(session: &Session) -> impl Iterator<Item = Value> {
+    let warn = |error: &Error| diagnostic::note(format_args!("warning: cannot list the tools of {error}"));
+    let listed = session.platform.upstream_tools().filter_map(move |tools| tools.inspect_err(warn).ok());
+    listed.flatten().map(|tool| json!(tool))
+}
+
+fn print_all(tools: Vec<Value>) -> Result<()> {
+    let mut table = Table::new(&["tool", "effect", "credits", "purpose"]);
+    for tool in &tools {
+        let text = |name| tool[name].as_str().and_then(|text| text.lines().next());
+        let closed = if tool["allowed"] == false { "(not allowed) " } else { "" };
+        let purpose = format!("{closed}{}", text("title").or(text("description")).unwrap_or_default());
+        let [name, effect] = ["name", "effect"].map(|name| text(name).unwrap_or_default());
+        table.extend(&[name, effect, &tool["cost"].to_string(), &purpose]);
     }
+    output::print(|out| table.write(out))
 }
 
 fn as_json(tool: &Entry) -> Value {

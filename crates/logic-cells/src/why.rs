@@ -28,8 +28,8 @@ pub struct Why {
     #[arg(long, value_name = "PATTERN")]
     without: Vec<String>,
     /// Explain at an earlier revision
-    #[arg(long, value_name = "REVISION")]
-    as_of: Option<u64>,
+    #[arg(long, value_name = "WHEN")]
+    as_of: Option<String>,
     /// The most levels to show [default: 50]
     #[arg(long, value_name = "N")]
     depth: Option<usize>,
@@ -49,7 +49,7 @@ pub fn run(why: Why) -> Result<ExitCode> {
         bindings: why.bind.into_iter().collect(),
         given: why.given.into_iter().map(Into::into).collect(),
         without: why.without.into_iter().map(Into::into).collect(),
-        as_of: why.as_of,
+        as_of: why.as_of.map(Into::into),
         depth: why.depth,
         format: match (why.format.json, why.dot) {
             (true, _) => Form::Json,

@@ -6,7 +6,6 @@ use std::path::Path;
 
 use cells_cell::Place;
 use cells_gateway::{Code, Error, Result};
-use cells_syntax::{Span, SyntaxError};
 use encoding_rs::{Encoding, UTF_8};
 
 const LARGEST_GIB: u64 = 2;
@@ -39,7 +38,7 @@ impl TextFile {
     }
 }
 
-fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+pub(crate) fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let file = File::open(path)?;
     bounded(&file, file.metadata()?.len())
 }
@@ -76,9 +75,5 @@ fn decode(bytes: Vec<u8>, name: &str) -> Result<String> {
 
 /// The place of a byte offset in a file's text.
 pub(crate) fn place_in(name: &str, text: &str, offset: usize) -> Option<Place> {
-    let start = text.floor_char_boundary(offset);
-    let line = text[..start].matches('\n').count() as u32 + 1;
-    let column = text[..start].chars().rev().take_while(|&c| c != '\n').count() as u32 + 1;
-    let span = Span { start, end: start, line, column };
-    Error::syntax(SyntaxError::new(text, span, "", String::new()), Some(name.into())).place.clone()
+    Place::at_offset(name, text, offset)
 }

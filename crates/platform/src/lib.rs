@@ -14,7 +14,10 @@
 //! ```
 
 mod files;
+mod input;
 pub mod json;
+pub mod operations;
+mod proofs;
 pub mod settings;
 mod spellings;
 pub mod tools;
@@ -23,11 +26,16 @@ mod typed;
 use std::path::Path;
 
 use cells_cell::Cells;
+pub use cells_cell::Difference;
 pub use cells_cell::{Added, Answers, Committed, Place, Progress, Warning, serve_if_worker};
-use cells_gateway::Gateway;
-pub use cells_gateway::{About, Budget, Caller, Cancel, Code, Effect, Error, Result, Rights, Tool, failure};
-use cells_store::{Options, Store};
+pub use cells_formats::{Options as ReadOptions, Type as ValueType};
+pub use cells_gateway::{
+    About, AuditFilter, Budget, Caller, Cancel, Code, Effect, Error, Result, Rights, Tool, failure,
+};
+use cells_gateway::{Gateway, Table};
+use cells_store::Store;
 pub use files::TextFile;
+pub use input::{FileFormat, Input, Preview};
 pub use settings::{Settings, home};
 pub use spellings::SPELLINGS;
 
@@ -45,9 +53,11 @@ pub struct Platform(Gateway<Services>);
 impl Platform {
     /// Opens the state in `home`, which is made on first use.
     pub fn open(home: &Path, settings: &Settings) -> Result<Self> {
-        let store = Store::open(Options::from_env(home))?;
+        let store = Store::open(settings.for_store(home))?;
         let cells = Cells::new(store.clone(), settings.for_cells());
-        Ok(Self(Gateway::new(store, Services { cells }, tools::table(), spellings::respell)))
+        let (state, tools) = (Services { cells }, tools::table());
+        let table = Table { state, tools, respell: spellings::respell, dispatch: proofs::dispatch };
+        Gateway::new(store, table, settings.for_gateway(home)?).map(Self)
     }
 
     /// Runs a tool on typed input, with no limit on the size of its reply.

@@ -1,10 +1,11 @@
 //! Where the state lives, and what `cells.toml` there says.
 
+use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cells_gateway::{Budget, Code, Error, Result};
+use cells_gateway::{Budget, Code, Error, PolicyFile, Quota, Result, UpstreamSettings};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 
@@ -26,6 +27,27 @@ pub struct Settings {
     pub limits: Limits,
     pub workers: Workers,
     pub mcp: Mcp,
+    pub storage: Storage,
+    pub credits: Credits,
+    pub quota: Quota,
+    pub upstream: BTreeMap<String, UpstreamSettings>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Credits {
+    /// Whether every caller spends a granted balance.
+    pub metered: bool,
+}
+
+/// What one cell may keep. What is not set keeps its default.
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Storage {
+    /// Of clauses.
+    pub quota_mib: Option<NonZeroU32>,
+    pub history_seconds: Option<Seconds>,
+    pub history_mib: Option<NonZeroU32>,
 }
 
 /// What one query may spend. What is not set keeps its default.
@@ -98,6 +120,28 @@ impl Settings {
             let place = place_in(&file.name, &file.text, fault.span().map_or(0, |span| span.start));
             Error::new(Code::InvalidSettings, fault.message()).at(place)
         })
+    }
+
+    /// With the policy in `home`, if it has one.
+    pub(crate) fn for_gateway(&self, home: &Path) -> Result<cells_gateway::Settings> {
+        let path = home.join("policy.cedar");
+        // A link that leads nowhere is an error, and not the absence of a policy.
+        let file = path.symlink_metadata().is_ok().then(|| TextFile::read(&path)).transpose()?;
+        Ok(cells_gateway::Settings {
+            policy: file.map(|file| PolicyFile { name: file.name, text: file.text }),
+            metered: self.credits.metered,
+            quota: self.quota,
+            upstream: self.upstream.clone(),
+        })
+    }
+
+    pub(crate) fn for_store(&self, home: &Path) -> cells_store::Options {
+        let mut options = cells_store::Options::from_env(home);
+        let bytes = |mib: NonZeroU32| u64::from(mib.get()) << 20;
+        options.quota = self.storage.quota_mib.map_or(options.quota, bytes);
+        options.history.bytes = self.storage.history_mib.map_or(options.history.bytes, bytes);
+        options.history.age = self.storage.history_seconds.map_or(options.history.age, |seconds| seconds.0);
+        options
     }
 
     pub(crate) fn for_cells(&self) -> cells_cell::Settings {

@@ -99,7 +99,12 @@ pub(crate) fn clauses(parameter: &str, items: Vec<Value>) -> Result<Vec<Prolog>>
     Ok(clauses)
 }
 
-fn facts(object: &Object, place: &str) -> Result<Vec<Term>> {
+/// Whether an object says that it is a typed fact.
+pub(crate) fn is_typed(object: &Object) -> bool {
+    KINDS.iter().any(|kind| object.get("type").is_some_and(|name| name == kind.name))
+}
+
+pub(crate) fn facts(object: &Object, place: &str) -> Result<Vec<Term>> {
     let is_metric = Kind::of(object, place)?.name == "metric";
     expand(object, place, |field, value| match value {
         None => Err(invalid(place, format_args!("`{field}` is missing"))),

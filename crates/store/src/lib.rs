@@ -35,12 +35,14 @@ pub use cell::{
     Snapshot, Source, View,
 };
 pub use error::{Error, Result};
+pub use master::write_key_file;
 use master::{HOME, Master};
 pub use operations::Health;
 pub use options::{Options, Retention};
 pub use records::{AuditReport, Batch, EntryId, Record, Shelf};
 use seal::Key;
 use sql::{Database, params, schema};
+pub use system::is_private;
 
 /// A clause's place in its predicate: unique there, and ascending in clause order.
 pub type Position = i64;

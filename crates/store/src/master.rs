@@ -133,6 +133,21 @@ impl Store {
     }
 }
 
+/// Gives a home that has no key file one.
+pub fn write_key_file(home: &Path, key: &str) -> Result<()> {
+    let (key, path) = (hex::encode(parse(key, "the master key")?.secret()), home.join(FILE));
+    let write = || {
+        if path.exists() {
+            return Err(ErrorKind::AlreadyExists.into());
+        }
+        system::create_private_directory(home)?;
+        let mut out = system::open_private(&path)?;
+        writeln!(out, "{key}")?;
+        out.sync_all().and_then(|()| system::sync_directory(home))
+    };
+    write().map_err(Error::writing(&path))
+}
+
 fn read(path: &Path) -> Result<Option<Key>> {
     match std::fs::read(path) {
         Ok(bytes) => parse(&String::from_utf8_lossy(&bytes), &path.display().to_string()).map(Some),

@@ -2,7 +2,7 @@
 
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
 pub fn create_private_directory(path: &Path) -> io::Result<()> {
@@ -12,6 +12,11 @@ pub fn create_private_directory(path: &Path) -> io::Result<()> {
 /// Opens a file for writing, and creates it if need be.
 pub fn open_private(path: &Path) -> io::Result<File> {
     OpenOptions::new().write(true).create(true).truncate(false).mode(0o600).open(path)
+}
+
+/// Whether no one but its owner can read or write a file.
+pub fn is_private(path: &Path) -> io::Result<bool> {
+    Ok(path.metadata()?.mode() & 0o077 == 0)
 }
 
 /// Makes the names in a directory durable.

@@ -54,7 +54,7 @@ pub fn refuse(
     for (rule, findings) in refused {
         let mut error = refusal(&findings.violations, rule.place.clone()).with("validated", false);
         // A caller who may not store rules leaves no lasting record either.
-        if rules.len() < MOST_CERTIFIED && cell.caller.rights == Rights::Rules {
+        if rules.len() < MOST_CERTIFIED && cell.rights == Rights::Rules {
             let admission = Admission {
                 term: &rule.term,
                 names: &rule.names,

@@ -1,6 +1,6 @@
 //! Minting certificates. What is signed names no clause, goal or predicate: only their salted digests.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cells_analysis::Findings;
 use cells_store::{Batch, EntryId};
@@ -65,16 +65,21 @@ struct QueryClaims<'a> {
     what_if: bool,
     rules: &'a [String],
     rules_basis: &'static str,
+    /// The receipts of its tool calls, and the certificates of the queries that they ran in other cells.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    receipts: Vec<&'a String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    certificates: Vec<&'a String>,
 }
 
 /// What is signed of one certificate, and what is kept beside it.
-struct Unsigned<'a, T> {
-    id: &'a str,
-    revision: u64,
-    claims: T,
-    content: Vec<(String, String)>,
-    answers: Option<&'a [Term]>,
-    subject: Subject,
+pub(super) struct Unsigned<'a, T> {
+    pub id: &'a str,
+    pub revision: u64,
+    pub claims: T,
+    pub content: Vec<(String, String)>,
+    pub answers: Option<&'a [Term]>,
+    pub subject: Subject,
 }
 
 impl Cell<'_> {
@@ -152,7 +157,10 @@ impl Cell<'_> {
         let Proved { plan, proof, done, syntax, .. } = proved;
         let (entry, inputs) = (EntryId::new(), proof.inputs());
         let id = format!("query_{entry}");
-        let rules: Vec<String> = proof.rules.iter().cloned().collect();
+        let calls = &proof.calls.made;
+        let rules: BTreeSet<_> =
+            proof.rules.iter().chain(calls.iter().flat_map(|call| &call.rules)).collect();
+        let rules: Vec<String> = rules.into_iter().cloned().collect();
         let mut content = vec![("goal".into(), plan.text(syntax))];
         let added = done.report.writes.iter().filter_map(|write| match write {
             Write::Append(clause) | Write::Prepend(clause) => Some(clause),
@@ -177,16 +185,23 @@ impl Cell<'_> {
                 seed: inputs.seed.to_string(),
                 skipped: plan.skip,
                 answers: done.rows.len(),
-                complete: done.end == End::Exhausted,
+                complete: done.end == End::Exhausted && proof.calls.summary().failed.is_empty(),
                 what_if: !plan.setup.is_empty(),
                 rules: &rules,
                 rules_basis: "runtime",
+                receipts: calls.iter().flat_map(|call| &call.receipt).collect(),
+                certificates: calls.iter().flat_map(|call| &call.certificate).collect(),
             },
             content,
             answers: Some(&done.rows),
             subject: Subject::Query {
                 rules: rules.clone(),
-                replay: repeatable.then(|| Replay { plan: plan.clone(), inputs, limits: *proof.limits() }),
+                replay: repeatable.then(|| Replay {
+                    plan: plan.clone(),
+                    inputs,
+                    limits: *proof.limits(),
+                    calls: calls.iter().map(|call| call.exchange.clone()).collect(),
+                }),
             },
         };
         let signer = self.cells.keys.current(&self.cells.store)?;
@@ -194,7 +209,7 @@ impl Cell<'_> {
         Ok(self.cells.reference(&id))
     }
 
-    fn seal(&self, unsigned: Unsigned<'_, impl Serialize>, signer: &Signer) -> Result<Kept> {
+    pub(super) fn seal(&self, unsigned: Unsigned<'_, impl Serialize>, signer: &Signer) -> Result<Kept> {
         let Unsigned { id, revision, claims, mut content, answers, subject } = unsigned;
         let salt = random()?;
         content.push(("namespace".into(), self.scope.namespace.clone()));

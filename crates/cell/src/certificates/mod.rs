@@ -1,7 +1,9 @@
 //! Certificates of admission and of queries: how they are kept, read and verified.
 
+mod erase;
 mod keys;
 mod mint;
+mod receipt;
 mod replay;
 mod revoke;
 
@@ -10,6 +12,7 @@ use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
 use cells_store::Shelf;
 use cells_syntax::{Indicator, Term};
 use cells_worker::Position;
+pub use erase::{Quoted, quoted};
 pub use keys::{Keys, PublicKeys, random};
 pub use mint::Admission;
 pub use replay::Replayed;
@@ -18,11 +21,12 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use crate::query::{Inputs, Plan};
+use crate::query::{Exchange, Inputs, Plan};
 use crate::{Caller, Cell, Cells, CertificateRef, Code, Error, Limits, Result, stored};
 
 const ADMISSIONS: &str = "admission_certificates";
 const QUERIES: &str = "query_certificates";
+const RECEIPTS: &str = "call_receipts";
 /// For an admission certificate that is no longer current: its `Status`, and the id of its successor.
 const STATUSES: &str = "certificate_statuses";
 
@@ -44,6 +48,8 @@ enum Subject {
     Rule { place: Option<(Indicator, Position)>, supersedes: Option<String> },
     /// A query that saw the uncommitted writes of its batch has no replay.
     Query { rules: Vec<String>, replay: Option<Replay> },
+    /// A proof's call of a tool, with the rules that the tool's own query exercised.
+    Call { rules: Vec<String> },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -51,6 +57,7 @@ struct Replay {
     plan: Plan,
     inputs: Inputs,
     limits: Limits,
+    calls: Vec<Exchange>,
 }
 
 /// The clauses that a proof added: the first of them, and how many there were.
@@ -109,10 +116,12 @@ impl Cells {
         let kept = self.kept(caller, id)?;
         let (status, superseded_by) = match &kept.subject {
             Subject::Rule { .. } => self.status(caller, id)?,
-            Subject::Query { rules, .. } if self.revoked(caller, rules)?.is_empty() => {
+            Subject::Query { rules, .. } | Subject::Call { rules }
+                if self.revoked(caller, rules)?.is_empty() =>
+            {
                 (Status::Current, None)
             }
-            Subject::Query { .. } => (Status::Revoked, None),
+            Subject::Query { .. } | Subject::Call { .. } => (Status::Revoked, None),
         };
         Ok(Certificate {
             reference: self.reference(id),
@@ -138,7 +147,7 @@ impl Cells {
         let authentic = reasons.is_empty();
         let rules = match kept.subject {
             Subject::Rule { .. } => vec![id.into()],
-            Subject::Query { rules, .. } => rules,
+            Subject::Query { rules, .. } | Subject::Call { rules } => rules,
         };
         let revoked = self.revoked(caller, &rules)?;
         let status = if revoked.is_empty() { self.status(caller, id)?.0 } else { Status::Revoked };
@@ -169,11 +178,11 @@ impl Cells {
     }
 
     fn kept(&self, caller: &Caller, id: &str) -> Result<Kept> {
-        let kept = if let Some(Ok(entry)) = id.strip_prefix("query_").map(str::parse) {
-            self.store
-                .entry(&shelf(caller, QUERIES), entry)?
-                .map(|bytes| stored::decode(&bytes))
-                .transpose()?
+        let logged = |(prefix, kind): (&str, _)| Some((kind, id.strip_prefix(prefix)?.parse().ok()?));
+        let kept = if let Some((kind, entry)) =
+            [("query_", QUERIES), ("call_", RECEIPTS)].into_iter().find_map(logged)
+        {
+            self.store.entry(&shelf(caller, kind), entry)?.map(|bytes| stored::decode(&bytes)).transpose()?
         } else if let Some((key, index)) = id.rsplit_once('_')
             && let Some(record) = self.store.get(&shelf(caller, ADMISSIONS), key)?
         {
@@ -189,7 +198,10 @@ impl Cells {
             Error::new(Code::NotFound, "no certificate has that id")
                 .hint("a query's certificate is kept for seven days, and none outlives its cell")
         };
-        kept.ok_or_else(missing)
+        match kept {
+            Some(kept) if caller.may_read(kept.text("namespace"))? => Ok(kept),
+            _ => Err(missing()),
+        }
     }
 
     fn status(&self, caller: &Caller, id: &str) -> Result<(Status, Option<String>)> {

@@ -1,5 +1,7 @@
 //! Asking a cell: catch up, prove at one revision, commit what the proof wrote, and certify.
 
+mod ahead;
+mod calls;
 mod cursor;
 mod failure;
 mod plan;
@@ -7,6 +9,8 @@ mod proof;
 
 use std::sync::Arc;
 
+pub use ahead::Ahead;
+pub use calls::{Calls, Exchange, Made, Results, Sent, fingerprint};
 use cells_store::Error::{Conflict, Full, ReadOnly};
 use cells_store::{Batch, Draft, View};
 use cells_syntax::{Syntax, Term};
@@ -18,6 +22,7 @@ pub use plan::{Inputs, Plan, pattern_clause, read};
 pub use proof::{Certified, Proof, is_defined};
 
 use crate::certificates::random;
+use crate::threads::lock;
 use crate::workers::{Lease, Tried};
 use crate::write::Transaction;
 use crate::{Answers, Cell, Code, Diff, Error, Limits, Query, Result, admission, stored};
@@ -33,6 +38,11 @@ pub struct Proved {
 
 impl Cell<'_> {
     pub fn query(&self, query: &Query) -> Result<Answers> {
+        *lock(&self.sent) = Sent::default();
+        self.ask(query).map_err(|error| lock(&self.sent).list_in(error))
+    }
+
+    fn ask(&self, query: &Query) -> Result<Answers> {
         let (mut draft, proved) = match self.prove_in_company(query)? {
             Some(proved) => proved,
             None => {
@@ -48,15 +58,24 @@ impl Cell<'_> {
             let mut batch = Batch::default();
             batch.about(Some(draft.view()).filter(|view| view.id().is_some()));
             let answers = self.conclude(proved, draft.view(), true, &mut batch)?;
+            batch.extend(self.caller.account());
             return match self.cells.store.apply(batch) {
                 // A store that cannot be written can still be read, but no certificate is then kept.
-                Err(Full | ReadOnly(_)) => Ok(Answers { certificate: None, ..answers }),
-                applied => Ok(applied.map(|()| answers)?),
+                Err(Full | ReadOnly(_)) if !self.caller.metered => {
+                    Ok(Answers { certificate: None, ..answers })
+                }
+                applied => Ok(applied.map(|()| self.caller.accounted(false)).map(|()| answers)?),
             };
         }
-        let answers = Transaction::begin(self, &mut draft)?.conclude(proved)?;
+        let mut transaction = Transaction::begin(self, &mut draft)?;
+        let answers = transaction.conclude(proved)?;
+        transaction.guard()?;
+        draft.batch().extend(self.caller.account());
         let (answers, revision) = match self.cells.store.commit(draft) {
-            Ok(view) => (answers, view.revision()),
+            Ok(view) => {
+                self.caller.accounted(true);
+                (answers, view.revision())
+            }
             Err(Conflict) => {
                 let committed = self.transact(|transaction| transaction.query(query))?;
                 (committed.outcome, committed.revision)
@@ -114,12 +133,17 @@ impl Cell<'_> {
         let (syntax, limits) = (stored::syntax(draft.settings())?, self.limits(query));
         let plan = Plan::new(query, &syntax, &limits, cursor.as_ref().map_or(0, |cursor| cursor.skip))?;
         admission::screen_goal(draft, plan.parts()[1])?;
-        let inputs = match cursor {
-            Some(cursor) => cursor.check(self, draft.view(), &plan).map(|()| cursor.inputs)?,
+        let inputs = match &cursor {
+            Some(cursor) => cursor.check(self, draft.view(), &plan).map(|()| cursor.inputs.clone())?,
             None => self.inputs(draft.view())?,
         };
         let mut proof = Proof::new(inputs, limits);
-        let done = settle_writes(query, proof.run(lease, draft, &plan)?)?;
+        proof.calls = Calls::of(self, query);
+        let done = match &cursor {
+            Some(cursor) => ahead::page(&mut proof, lease, draft, &plan, cursor)?,
+            None => proof.run(lease, draft, &plan)?,
+        };
+        let done = settle_writes(query, done)?;
         let diff = query.diff.then(|| diff(lease, draft, &plan, &proof)).transpose()?;
         Ok(Proved { plan, proof, done, syntax: syntax.into(), diff })
     }
@@ -134,7 +158,11 @@ impl Cell<'_> {
     ) -> Result<Answers> {
         let certificate = self.certify_query(&proved, repeatable, batch)?;
         let Proved { plan, proof, done: Done { rows, end, output, report }, syntax, diff } = proved;
-        let repeatable = repeatable && report.writes.is_empty() && end != End::Enough { effect_next: true };
+        let calls = Box::new(proof.calls.summary());
+        let repeatable = repeatable
+            && report.writes.is_empty()
+            && calls.count == 0
+            && end != End::Enough { effect_next: true };
         let count = |removes| {
             let clauses =
                 report.writes.iter().filter(|write| !matches!(write, cells_worker::Write::Declare(_)));
@@ -143,11 +171,13 @@ impl Cell<'_> {
         Ok(Answers {
             variables: plan.variables(),
             rows,
-            complete: end == End::Exhausted,
+            complete: end == End::Exhausted && calls.failed.is_empty(),
+            calls,
             output,
             revision: view.revision(),
             asserted: count(false),
             retracted: count(true),
+            superseded: Default::default(),
             steps: report.steps,
             diff,
             certificate: Some(certificate),
@@ -182,8 +212,15 @@ fn diff(lease: &mut Lease<'_>, draft: &mut Draft, plan: &Plan, proof: &Proof) ->
     let mut all = |setup: &[Term]| {
         let mut plan = plan.clone();
         (plan.setup, plan.skip, plan.take) = (setup.to_vec(), 0, limits.answers as u64);
-        let done = Proof::new(proof.inputs(), limits).run(lease, draft, &plan)?;
-        if done.end == End::Exhausted {
+        let mut again = Proof::new(proof.inputs(), limits);
+        again.calls = proof.calls.beside();
+        let done = again.run(lease, draft, &plan)?;
+        if let Some(call) = again.calls.summary().failed.first() {
+            Err(Error::new(
+                Code::ToolFailed,
+                format!("there is no diff, since a call failed: {}", call.message),
+            ))
+        } else if done.end == End::Exhausted {
             Ok(done.rows)
         } else {
             Err(failure::limit(failure::Spent::Answers, &limits))

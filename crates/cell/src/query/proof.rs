@@ -8,7 +8,7 @@ use cells_syntax::{Indicator, Term, TermRef, errors};
 use cells_worker::{Done, End, Fault, Notice, Order, Patience, Position};
 
 use super::failure::{self, Spent};
-use super::{Inputs, Plan};
+use super::{Calls, Inputs, Plan};
 use crate::threads::lock;
 use crate::workers::{Lease, Replica};
 use crate::{Cell, Code, Error, Limits, Result, admission, stored};
@@ -32,16 +32,33 @@ pub struct Proof {
     /// Put off by the time spent loading clauses, so that a cold cell answers what a warm one does.
     deadline: Instant,
     depth: usize,
+    /// Whether it runs on speculation, and so may ask nothing of its host.
+    sealed: bool,
     /// Each other cell is read at one revision throughout.
     consulted: BTreeMap<String, View>,
     /// The certificates of the stored rules that were exercised, in any cell.
     pub rules: BTreeSet<String>,
+    pub calls: Calls,
 }
 
 impl Proof {
     pub fn new(inputs: Inputs, limits: Limits) -> Self {
         let deadline = Instant::now() + limits.time.min(Duration::from_hours(24 * 365));
-        Self { inputs, limits, deadline, depth: 0, consulted: BTreeMap::new(), rules: BTreeSet::new() }
+        Self {
+            inputs,
+            limits,
+            deadline,
+            depth: 0,
+            sealed: false,
+            consulted: BTreeMap::new(),
+            rules: BTreeSet::new(),
+            calls: Calls::default(),
+        }
+    }
+
+    /// A proof that ends in an error as soon as it asks anything of its host.
+    pub fn sealed(inputs: Inputs, limits: Limits) -> Self {
+        Self { sealed: true, ..Self::new(inputs, limits) }
     }
 
     pub fn limits(&self) -> &Limits {
@@ -92,17 +109,26 @@ impl Proof {
         Ok(())
     }
 
-    fn attempt(&mut self, lease: &mut Lease<'_>, draft: &Draft, plan: &Plan) -> Result<Done> {
+    fn attempt(&mut self, lease: &mut Lease<'_>, draft: &mut Draft, plan: &Plan) -> Result<Done> {
         let cell = lease.cell();
-        // Nothing that a proof does leaves the host before it ends, so it is safe to run again.
-        lease.with_restart(|replica| self.converse(cell, replica, draft, plan))
+        // Nothing but a call of a tool leaves the host before a proof ends, so until then it is safe to run again.
+        let called = self.calls.made.len();
+        self.calls.cells.push(cell.scope.namespace.clone());
+        let done = lease.with_restart(|replica| match self.calls.made.len() == called {
+            true => self.converse(cell, replica, draft, plan),
+            false => {
+                Err(Error::new(Code::WorkerFailed, "the worker ended after its proof had called a tool"))
+            }
+        });
+        self.calls.cells.pop();
+        done
     }
 
     fn converse(
         &mut self,
         cell: &Cell<'_>,
         replica: &mut Replica,
-        draft: &Draft,
+        draft: &mut Draft,
         plan: &Plan,
     ) -> Result<Done> {
         let mut job = plan.job(&self.inputs, &self.limits);
@@ -165,13 +191,17 @@ impl Proof {
     fn answer(
         &mut self,
         cell: &Cell<'_>,
-        draft: &Draft,
+        draft: &mut Draft,
         question: TermRef<'_>,
     ) -> Result<Result<Term, Term>> {
-        if self.time_left().is_zero() {
+        if self.sealed || self.time_left().is_zero() {
             Err(failure::limit(Spent::Time, &self.limits))
         } else if let Some([rule]) = question.matches("admit") {
             admission::screen_rule(cell, draft, rule).map(|()| Ok(Term::atom("true")))
+        } else if let Some([fact]) = question.matches("holders") {
+            crate::memory::holders_of(draft, fact).map(Ok)
+        } else if Calls::is_question(question) {
+            self.calls.answer(cell, draft, question, &self.limits).map(Ok)
         } else if let Some([namespace, goal]) = question.matches("consult") {
             self.consult(cell, namespace, goal)
         } else {
@@ -197,7 +227,7 @@ impl Proof {
         }
         let plan = Plan::all(&[goal.to_term()], goal);
         self.depth += 1;
-        let done = cell.lease(false).and_then(|mut lease| self.attempt(&mut lease, &draft, &plan));
+        let done = cell.lease(false).and_then(|mut lease| self.attempt(&mut lease, &mut draft, &plan));
         self.depth -= 1;
         let done = done?;
         if let End::Error(ball) = &done.end

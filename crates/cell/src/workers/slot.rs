@@ -14,7 +14,7 @@ use cells_worker::{Done, Job};
 
 use super::Replica;
 use crate::admission::Mirror;
-use crate::query::Certified;
+use crate::query::{Ahead, Certified};
 use crate::threads::lock;
 use crate::{Cell, Result};
 
@@ -36,7 +36,9 @@ pub struct Slot {
     time: AtomicI64,
     /// The settings that a read last saw, under which the next is parsed before it queues.
     settings: Mutex<Vec<u8>>,
+    pub(crate) ahead: Mutex<Option<Ahead>>,
     pub(crate) certified: Mutex<Certified>,
+    pub(crate) results: Mutex<crate::query::Results>,
     pub(crate) mirror: Mutex<Option<Mirror>>,
 }
 
@@ -45,6 +47,8 @@ struct Crew {
     /// The one used last is last, so that spare ones grow old and sleep.
     idle: Vec<(Instant, Replica)>,
     busy: usize,
+    /// Those of the busy workers whose proofs wait for a tool.
+    suspended: usize,
     waiting: VecDeque<Waiter>,
     tickets: u64,
 }
@@ -94,6 +98,8 @@ impl Slot {
     pub fn sleep(&self) {
         self.end_idle(Instant::now());
         *lock(&self.mirror) = None;
+        *lock(&self.results) = Default::default();
+        *lock(&self.ahead) = None;
     }
 
     /// The time of a read at `view`, which is never before that of an earlier read or commit.
@@ -109,6 +115,14 @@ impl Slot {
     pub fn settings_if_busy(&self) -> Option<Vec<u8>> {
         let crew = lock(&self.crew);
         (crew.busy > 0 && crew.idle.is_empty()).then(|| lock(&self.settings).clone())
+    }
+
+    /// Waits for a tool. The proof's worker meanwhile does not count towards the most that a cell may have.
+    pub fn suspended<T>(&self, wait: impl FnOnce() -> T) -> T {
+        lock(&self.crew).suspended += 1;
+        let outcome = wait();
+        lock(&self.crew).suspended -= 1;
+        outcome
     }
 
     pub fn note_progress(&self) {
@@ -189,7 +203,10 @@ impl<'a> Cell<'a> {
                 crew.waiting.remove(place);
                 return Err(cancelled);
             }
-            if place == 0 && crew.busy < MOST_WORKERS && progress == slot.progress.load(Ordering::Relaxed) {
+            if place == 0
+                && crew.busy < MOST_WORKERS + crew.suspended
+                && progress == slot.progress.load(Ordering::Relaxed)
+            {
                 crew.waiting.pop_front();
                 crew.busy += 1;
                 slot.note_progress();

@@ -13,18 +13,21 @@ use crate::{Code, Error, Forget, Forgotten, Prolog, Result, Rights, Selection, s
 const SAMPLE: usize = 20;
 
 impl Transaction<'_> {
-    pub(super) fn forget(&mut self, forget: &Forget) -> Result<Forgotten> {
-        let chosen =
-            match &forget.selection {
-                Selection::Pattern(pattern) => self.matching(pattern)?,
-                Selection::Handles(handles) => self.with_handles(handles)?,
-                Selection::Source(source) => {
-                    let held = self.draft.held_by(source)?.into_iter();
-                    positions(held.filter(|(_, clause)| {
-                        clause.held.sources.iter().all(|holder| holder.name == *source)
-                    }))
-                }
-            };
+    pub fn forget(&mut self, forget: &Forget) -> Result<Forgotten> {
+        let mut withdrawn = match &forget.selection {
+            Selection::Source(source) => Some(vec![source.clone()]),
+            Selection::Sources(pattern) => Some(self.sources_like(pattern)?),
+            _ => None,
+        };
+        let named = withdrawn.clone();
+        let chosen = match &forget.selection {
+            Selection::Pattern(pattern) => self.matching(pattern)?,
+            Selection::Handles(handles) => self.with_handles(handles)?,
+            Selection::Entity(entity) => self.mentioning(entity)?,
+            Selection::Source(_) | Selection::Sources(_) => {
+                self.held_only_by(withdrawn.get_or_insert_default())?
+            }
+        };
         let syntax = self.syntax()?;
         let mut sample = Vec::new();
         for (predicate, position) in chosen.iter().take(SAMPLE) {
@@ -35,10 +38,12 @@ impl Transaction<'_> {
         }
         if !forget.dry_run {
             self.cell.require(Rights::Facts)?;
-            match &forget.selection {
-                Selection::Source(source) => {
-                    self.draft.withdraw(source)?;
-                    self.undeclare(source);
+            match &named {
+                Some(sources) => {
+                    for source in sources {
+                        self.draft.withdraw(source)?;
+                        self.undeclare(source);
+                    }
                 }
                 _ => chosen.iter().try_for_each(|(predicate, position)| {
                     self.draft.remove(predicate, *position).map(drop)
@@ -46,10 +51,27 @@ impl Transaction<'_> {
             }
             self.admit(&Reading::new(syntax))?;
         }
-        Ok(Forgotten { retracted: chosen.len() as u64, sample })
+        Ok(Forgotten { retracted: chosen.len() as u64, sample, withdrawn })
     }
 
-    fn with_handles(&mut self, handles: &[String]) -> Result<Vec<(Indicator, Position)>> {
+    /// The clauses that go with these sources. Those of them that hold nothing are struck off.
+    fn held_only_by(&mut self, sources: &mut Vec<String>) -> Result<Vec<(Indicator, Position)>> {
+        let (mut chosen, all) = (Vec::new(), std::collections::BTreeSet::from_iter(std::mem::take(sources)));
+        for source in &all {
+            let held = self.draft.held_by(source)?;
+            sources.extend((!held.is_empty()).then(|| source.clone()));
+            let goes = |clause: &Clause| clause.held.sources.iter().all(|holder| all.contains(&holder.name));
+            // A load does not count the description of a table's columns, so neither does this.
+            let counted =
+                held.into_iter().filter(|(predicate, _)| *predicate.name != *crate::memory::DESCRIPTION);
+            chosen.extend(positions(counted.filter(|(_, clause)| goes(clause))));
+        }
+        chosen.sort();
+        chosen.dedup();
+        Ok(chosen)
+    }
+
+    pub fn with_handles(&mut self, handles: &[String]) -> Result<Vec<(Indicator, Position)>> {
         let mut chosen = Vec::new();
         for handle in handles {
             chosen.extend(positions(self.draft.by_handle(handle)?));
@@ -59,7 +81,7 @@ impl Transaction<'_> {
         Ok(chosen)
     }
 
-    fn matching(&mut self, pattern: &Prolog) -> Result<Vec<(Indicator, Position)>> {
+    pub fn matching(&mut self, pattern: &Prolog) -> Result<Vec<(Indicator, Position)>> {
         let written = read(pattern, &self.syntax()?, None)?.term;
         let pattern = pattern_clause(written.as_ref())?;
         let (head, body) = clause_parts(pattern.as_ref());

@@ -7,12 +7,13 @@ mod reading;
 use cells_store::{Draft, Source};
 use cells_syntax::{Indicator, Properties, Syntax, prepare_clause};
 use cells_worker::{Fault, Position, Write};
-pub use reading::{Reading, Rule, singleton_warning};
+pub use reading::{Part, Reading, Rule, singleton_warning};
 
 use crate::query::Proved;
+use crate::threads::lock;
 use crate::{
     Added, Answers, Assert, BATCH_LIMIT, Cell, Code, Committed, Error, Forget, Forgotten, Merge, Operation,
-    Outcome, Progress, Query, Result, Rights, Text, stored,
+    Outcome, Progress, Query, Result, Rights, Supersede, Superseded, Text, stored,
 };
 
 impl Cell<'_> {
@@ -52,7 +53,7 @@ impl Cell<'_> {
         self.require(Rights::Rules)?;
         self.transact(|transaction| {
             transaction.set_syntax(&Syntax::default())?;
-            Ok(Forgotten { retracted: transaction.draft.clear()?, sample: Vec::new() })
+            Ok(Forgotten { retracted: transaction.draft.clear()?, ..Forgotten::default() })
         })
     }
 
@@ -84,10 +85,19 @@ impl Cell<'_> {
         &self,
         mut work: impl FnMut(&mut Transaction<'_>) -> Result<T>,
     ) -> Result<Committed<T>> {
-        let (outcome, view) = self.cells.store.write(&self.scope, |draft| {
-            let outcome = work(&mut Transaction::begin(self, draft)?)?;
+        let mut changed = false;
+        let written = self.cells.store.write(&self.scope, |draft| {
+            lock(&self.sent).start_again();
+            let mut transaction = Transaction::begin(self, draft)?;
+            let outcome = work(&mut transaction)?;
+            transaction.guard()?;
+            lock(&self.sent).check_all_reused()?;
+            changed = !draft.is_empty();
+            draft.batch().extend(self.caller.account());
             self.check_cancelled().map(|()| outcome)
-        })?;
+        });
+        let (outcome, view) = written.map_err(|error| lock(&self.sent).list_in(error))?;
+        self.caller.accounted(changed);
         Ok(Committed { outcome, revision: view.revision() })
     }
 }
@@ -122,6 +132,15 @@ impl<'a> Transaction<'a> {
         Source::new(name.unwrap_or(author), author)
     }
 
+    /// The source that holds a part's clauses, from now until they expire.
+    pub fn source_of(&self, part: &Part) -> Source {
+        let source = self.source(part.source.as_deref());
+        let end = |ttl: std::time::Duration| {
+            source.time.saturating_add(ttl.as_micros().try_into().unwrap_or(i64::MAX))
+        };
+        Source { expires: part.ttl.map(end), ..source }
+    }
+
     fn perform(&mut self, operation: &Operation) -> Result<Outcome> {
         Ok(match operation {
             Operation::Assert(assert) => Outcome::Added(self.assert(assert)?),
@@ -135,7 +154,7 @@ impl<'a> Transaction<'a> {
         })
     }
 
-    fn assert(&mut self, assert: &Assert) -> Result<Added> {
+    pub fn assert(&mut self, assert: &Assert) -> Result<Added> {
         self.add(&Reading::of_assertion(assert, self.syntax()?)?)
     }
 
@@ -144,7 +163,7 @@ impl<'a> Transaction<'a> {
         self.set_syntax(&reading.syntax)?;
         let mut added = Added::default();
         for part in &reading.parts {
-            let source = self.source(part.source.as_deref());
+            let source = self.source_of(part);
             if part.merge == Merge::Replace {
                 self.undeclare(&source.name);
             }
@@ -152,8 +171,9 @@ impl<'a> Transaction<'a> {
                 self.declare(predicate, properties, &source.name);
             }
             match part.merge {
+                _ if !part.holders.is_empty() => self.add_archived(part, source, &mut added)?,
                 Merge::Replace => {
-                    let replaced = self.draft.replace(&source, part.clauses())?;
+                    let replaced = self.replace_described(&source, part)?;
                     added.asserted_count += replaced.added;
                     added.already_known += replaced.kept;
                     added.retracted += replaced.removed;
@@ -162,6 +182,9 @@ impl<'a> Transaction<'a> {
                     for clause in part.clauses() {
                         self.draft.append(clause, &source)?;
                         added.asserted_count += 1;
+                    }
+                    for description in &part.descriptions {
+                        self.draft.assert(description.as_ref(), &source)?;
                     }
                 }
                 Merge::Distinct => {
@@ -175,6 +198,11 @@ impl<'a> Transaction<'a> {
                 }
             }
         }
+        self.supersede(
+            reading.parts.iter().flat_map(Part::clauses),
+            &reading.supersede,
+            &mut added.superseded,
+        )?;
         (added.rules, added.warnings) = self.admit(reading)?;
         Ok(added)
     }
@@ -193,13 +221,14 @@ impl<'a> Transaction<'a> {
     /// Takes in what a proof wrote, and certifies it.
     pub fn conclude(&mut self, proved: Proved) -> Result<Answers> {
         let repeatable = self.draft.is_empty();
-        self.apply(&proved.done.report.writes)?;
+        let mut superseded = Superseded::default();
+        self.apply(&proved.done.report.writes, &mut superseded)?;
         let view = self.draft.view().clone();
-        self.cell.conclude(proved, &view, repeatable, self.draft.batch())
+        Ok(Answers { superseded, ..self.cell.conclude(proved, &view, repeatable, self.draft.batch())? })
     }
 
     /// A worker is not trusted: its writes are checked and admitted like anyone's.
-    fn apply(&mut self, writes: &[Write]) -> Result<()> {
+    fn apply(&mut self, writes: &[Write], superseded: &mut Superseded) -> Result<()> {
         if writes.is_empty() {
             return Ok(());
         }
@@ -225,6 +254,11 @@ impl<'a> Transaction<'a> {
                 }
             }
         }
+        let added = writes.iter().filter_map(|write| match write {
+            Write::Prepend(clause) | Write::Append(clause) => Some(clause.as_ref()),
+            _ => None,
+        });
+        self.supersede(added, &Supersede { last_wins: true, ..Supersede::default() }, superseded)?;
         self.admit(&reading).map(drop)
     }
 }

@@ -7,7 +7,8 @@ use cells_syntax::{
 };
 use foldhash::HashMap;
 
-use crate::{Assert, Cell, Error, Merge, Place, Progress, Prolog, Result, Text, Warning};
+use crate::memory::{Holders, is_archive};
+use crate::{Assert, Cell, Error, Merge, Place, Progress, Prolog, Result, Supersede, Text, Warning};
 
 /// The most errors, and the most warnings of reading, that are kept. The rest are counted.
 const MOST_LISTED: usize = 1000;
@@ -26,6 +27,7 @@ pub struct Reading {
     /// Directives that are not declarations. They are checked, and not run.
     pub directives: Vec<(Term, Option<Place>)>,
     pub warnings: Vec<Warning>,
+    pub supersede: Supersede,
     head_numbers: HashMap<Indicator, usize>,
     /// The head of the latest clause, which is nearly always that of the next.
     latest: usize,
@@ -39,6 +41,10 @@ pub struct Part {
     pub source: Option<String>,
     pub merge: Merge,
     pub declarations: Vec<(Indicator, Properties)>,
+    pub ttl: Option<std::time::Duration>,
+    /// The sources that an export names, in place of `source`.
+    pub holders: Holders,
+    pub descriptions: Vec<Term>,
     /// Terms laid end to end.
     clauses: Vec<u8>,
 }
@@ -80,12 +86,21 @@ impl Reading {
     ) -> Result<Self> {
         let mut reading = Self::new(syntax);
         let (mut before, total) = (0, texts.iter().map(|text| text.text.len() as u64).sum());
-        for Text { text, file, source, merge } in texts {
-            let mut part = Part { source: source.clone(), merge: *merge, ..Part::default() };
+        for Text { text, file, source, merge, ttl, facts, descriptions } in texts {
+            let mut part = Part {
+                source: source.clone(),
+                merge: *merge,
+                ttl: *ttl,
+                descriptions: descriptions.clone(),
+                ..Part::default()
+            };
             reading.read(text, file.as_deref(), &mut part, &|done| {
                 progress(Progress::Reading { done: before + done as u64, total });
                 cell.check_cancelled()
             })?;
+            let ready = Part { clauses: facts.clone(), ..Part::default() };
+            ready.clauses().for_each(|fact| reading.note_clause(fact, Vec::new, || None));
+            part.clauses.extend(ready.clauses);
             reading.parts.push(part);
             before += text.len() as u64;
         }
@@ -94,7 +109,8 @@ impl Reading {
 
     pub fn of_assertion(assert: &Assert, syntax: Syntax) -> Result<Self> {
         let mut reading = Self::new(syntax);
-        let mut part = Part { source: assert.source.clone(), ..Part::default() };
+        reading.supersede = assert.supersede.clone();
+        let mut part = Part { source: assert.source.clone(), ttl: assert.ttl, ..Part::default() };
         for (index, clause) in assert.clauses.iter().enumerate() {
             match clause {
                 Prolog::Text(text) => {
@@ -129,6 +145,7 @@ impl Reading {
             text
         };
         let (mut program, mut count) = (Program::new(text), 0);
+        let mut archive_read_to = is_archive(text).then_some(0);
         while let Some(entry) = program.next(&mut self.syntax) {
             match entry {
                 Err(error) => self.fail(Error::syntax(error, file.map(String::from))),
@@ -144,6 +161,13 @@ impl Reading {
                             file.map(String::from),
                         ))
                     };
+                    if let Some(end) = &mut archive_read_to {
+                        let comments =
+                            text.get(std::mem::replace(end, span.end)..span.start).unwrap_or_default();
+                        if let Err(error) = part.holders.read(comments, part.clauses.len()) {
+                            self.fail(error.at(place()));
+                        }
+                    }
                     self.take(entry, &place, part);
                 }
             }

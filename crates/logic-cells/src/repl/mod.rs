@@ -5,7 +5,7 @@ mod editor;
 use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use cells_platform::tools::logic::{Namespace, Query, Reflect};
+use cells_platform::tools::logic::{Namespace, Query, Reflect, Reflected};
 use cells_platform::tools::prompt;
 use cells_platform::{Cancel, Code, Error, Result};
 use editor::Editor;
@@ -68,9 +68,14 @@ impl Repl {
     }
 
     fn predicates(&self) -> Result<Vec<String>> {
-        let reflect =
-            Reflect { namespace: Namespace(self.namespace.clone()), samples: Some(0), cursor: None };
-        Ok(self.session.run(reflect)?.predicates.into_iter().map(|held| held.predicate).collect())
+        let reflect = Reflect {
+            namespace: Namespace(self.namespace.clone()),
+            samples: Some(0),
+            full: true,
+            ..Reflect::default()
+        };
+        let Reflected::Cell(cell) = self.session.run(reflect)? else { return Ok(Vec::new()) };
+        Ok(cell.predicates.into_iter().map(|held| held.predicate).collect())
     }
 
     fn execute(&mut self, line: &str) -> Result<()> {
@@ -81,8 +86,8 @@ impl Repl {
             (":assert", clauses) if !clauses.is_empty() => self.session.assert(args::Assert {
                 namespace,
                 clauses: vec![clauses.into()],
-                source: None,
                 write,
+                ..Default::default()
             }),
             (":forget", pattern) if !pattern.is_empty() => self.session.forget(args::Forget {
                 namespace,
@@ -90,11 +95,11 @@ impl Repl {
                 ..Default::default()
             }),
             (":load", file) if !file.is_empty() => {
-                self.session.load(args::Load { namespace, files: vec![file.into()], write })
+                self.session.load(args::Load { namespace, files: vec![file.into()], ..Default::default() })
             }
             (":use", cell) if !cell.is_empty() => self.enter(cell),
             (":reflect", "") => self.session.reflect(args::Reflect { namespace, ..Default::default() }),
-            (":export", "") => self.session.export(namespace),
+            (":export", "") => self.session.export(args::Export { namespace, plain: true, csv: None }),
             (":more", "") => match self.more.take() {
                 Some(query) => self.ask(query),
                 None => output::line("no more answers"),

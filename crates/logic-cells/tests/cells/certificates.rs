@@ -88,7 +88,7 @@ fn a_write_that_was_rolled_back_does_not_hide_the_same_change_later() {
     let library = Library::open(&home);
     let id = library.assert("step(1). top(X) :- step(X).").outcome.rules[0].certificate.id.clone();
     let looping = "step(X) :- step(f(X))";
-    let add = Operation::Assert(Assert { clauses: vec![looping.into()], source: None });
+    let add = Operation::Assert(Assert { clauses: vec![looping.into()], ..Assert::default() });
     library.cell().batch(&[add, Operation::Query(Query::new("throw(undo)"))]).unwrap_err();
     let superseded = || library.cells.certificate(&library.caller, &id).unwrap().superseded_by.is_some();
     assert!(!superseded());

@@ -126,7 +126,7 @@ impl Library {
 
     #[track_caller]
     pub fn assert(&self, text: &str) -> cells_cell::Committed<cells_cell::Added> {
-        self.cell().assert(&Assert { clauses: vec![text.into()], source: None }).unwrap()
+        self.cell().assert(&Assert { clauses: vec![text.into()], ..Assert::default() }).unwrap()
     }
 
     /// The values of a goal's variables, as text: `1,a 2,b`.

@@ -72,6 +72,29 @@ fn pages_come_from_one_revision_time_and_seed_in_any_process() {
 }
 
 #[test]
+fn a_long_run_of_pages_loses_nothing_and_is_not_run_again_for_each() {
+    let home = Home::new();
+    let library = Library::open(&home);
+    library.assert("n(X) :- between(1, 30000, X).");
+    for (goal, most_runs) in [("n(X)", 12), ("n(X), (X == 20000 -> write(late) ; true)", 43)] {
+        let (mut query, mut seen, mut runs) = (limited(goal, 700), Vec::new(), 0);
+        let last = loop {
+            let page = library.cell().query(&query).unwrap();
+            seen.extend(values(&page).split(' ').map(|value| value.parse::<u32>().unwrap()));
+            runs += u32::from(page.steps > 0);
+            query.cursor = page.cursor_after(page.rows.len());
+            if query.cursor.is_none() {
+                break page;
+            }
+        };
+        assert!(last.complete && seen.into_iter().eq(1..=30000) && runs <= most_runs, "{goal}: {runs} runs");
+        let id = last.certificate.unwrap().id;
+        assert!(library.cells.replay(&library.caller, &id).unwrap().identical);
+        assert!(library.cells.certificate(&library.caller, &id).unwrap().claims["rules"][0].is_string());
+    }
+}
+
+#[test]
 fn a_warm_worker_agrees_with_a_model_at_every_revision() {
     let home = Home::new();
     let (reader, writer) = (Library::open(&home), Library::open(&home));
@@ -154,7 +177,7 @@ fn a_batch_sees_its_own_rules_operators_and_removals() {
     let home = Home::new();
     let library = Library::open(&home);
     library.assert("n(1). n(2).");
-    let assert = |text: &str| Operation::Assert(Assert { clauses: vec![text.into()], source: None });
+    let assert = |text: &str| Operation::Assert(Assert { clauses: vec![text.into()], ..Assert::default() });
     let mut operations = vec![
         assert(":- op(700, xfx, is_in). X is_in all :- n(X)."),
         assert("n(3)"),

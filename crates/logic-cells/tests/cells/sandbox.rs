@@ -33,7 +33,7 @@ impl Sandbox {
     fn store_error(&self, text: &str) -> Error {
         self.library
             .cell()
-            .assert(&Assert { clauses: vec![self.fill(text).as_str().into()], source: None })
+            .assert(&Assert { clauses: vec![self.fill(text).as_str().into()], ..Assert::default() })
             .expect_err(text)
     }
 
@@ -160,7 +160,7 @@ fn reflection_shows_only_the_cell_itself() {
         .cells
         .cell(&library.caller, "other")
         .unwrap()
-        .assert(&Assert { clauses: vec!["hidden(1)".into()], source: None })
+        .assert(&Assert { clauses: vec!["hidden(1)".into()], ..Assert::default() })
         .unwrap();
     assert_eq!(
         library

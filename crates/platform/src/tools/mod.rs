@@ -3,6 +3,7 @@
 pub mod certs;
 pub mod logic;
 pub mod prompt;
+pub mod store;
 
 use cells_gateway::Entry;
 
@@ -24,10 +25,26 @@ pub fn table() -> Vec<Entry<Services>> {
         Entry::of::<logic::Export>(),
         Entry::of::<logic::Clear>(),
         Entry::of::<logic::Destroy>(),
+        Entry::of::<logic::Update>(),
+        Entry::of::<logic::Declare>(),
+        Entry::of::<logic::Check>(),
+        Entry::of::<logic::Sources>(),
+        Entry::of::<logic::Ground>(),
+        Entry::of::<logic::Tabulate>(),
+        Entry::of::<logic::Changes>(),
+        Entry::of::<logic::Diff>(),
+        Entry::of::<logic::Snapshot>(),
+        Entry::of::<logic::Restore>(),
+        Entry::of::<logic::References>(),
+        Entry::of::<logic::Rename>(),
         Entry::of::<certs::Get>(),
         Entry::of::<certs::Verify>(),
         Entry::of::<certs::Replay>(),
         Entry::of::<certs::Revoke>(),
         Entry::of::<certs::Keys>(),
+        Entry::of::<store::Put>(),
+        Entry::of::<store::Get>(),
+        Entry::of::<store::List>(),
+        Entry::of::<store::Delete>(),
     ]
 }

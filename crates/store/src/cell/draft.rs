@@ -94,6 +94,18 @@ impl Draft {
         Ok(self.push(work, clause, &held))
     }
 
+    /// As [`Self::append`], for a clause that comes with all its sources and its note.
+    pub fn append_held(&mut self, clause: TermRef<'_>, held: &Arc<Held>) -> Result<Position> {
+        let renumbered = renumber(clause);
+        let clause = renumbered.as_ref().map_or(clause, Term::as_ref);
+        self.work_for(clause).map(|work| self.push(work, clause, held))
+    }
+
+    /// Puts another clause of the same predicate in the place of one that this draft holds.
+    pub fn rewrite(&mut self, indicator: &Indicator, old: &Clause, new: TermRef<'_>, held: Arc<Held>) {
+        self.put(indicator, Some(old), Some(Clause { position: old.position, term: new.renumbered(), held }));
+    }
+
     /// Adds a clause before all others of its predicate.
     pub fn prepend(&mut self, clause: TermRef<'_>, source: &Source) -> Result<Position> {
         let (work, held) = (self.work_for(clause)?, self.held(source));

@@ -6,7 +6,7 @@ use super::documents::Kind;
 use super::{Change, Commit, Draft, Lease, Scope, State, View};
 use crate::sql::{Connection, News, params};
 use crate::writer::Work;
-use crate::{Error, Result, Shared, Store, Time, now};
+use crate::{Batch, Error, Result, Shared, Store, Time, now};
 
 /// A tail of this many commits, or bytes, is folded in the background.
 const LONG_TAIL: (u64, usize) = (64, 64 << 10);
@@ -17,6 +17,14 @@ const OPTIMISM: usize = 2;
 
 /// A place in the queue for a cell's lease. A commit gives way to every lease with a lower one.
 type Ticket = i64;
+
+/// A draft that is ready to be written.
+struct Prepared {
+    view: View,
+    batch: Batch,
+    /// Unless it changes nothing: what writes the commit, the commit, and whether it is folded at once.
+    change: Option<(Work, Arc<Commit>, bool)>,
+}
 
 impl Store {
     /// The cell at its newest revision. One that was never written is empty, at revision 0.
@@ -31,6 +39,30 @@ impl Store {
     /// It is a [`Error::Conflict`] if the cell has moved on, or if a starved writer has the lease.
     pub fn commit(&self, draft: Draft) -> Result<View> {
         self.shared.commit(draft, Ticket::MAX).inspect(|view| self.tend(&view.state))
+    }
+
+    /// Commits the drafts of several cells, all or none, and gives each cell afterwards.
+    pub fn commit_all(&self, drafts: Vec<Draft>) -> Result<Vec<View>> {
+        let (mut batch, mut works, mut pending) = (Batch::default(), Vec::new(), Vec::new());
+        for draft in drafts {
+            let Prepared { view, batch: own, change } = self.shared.prepare(draft, Ticket::MAX)?;
+            batch.extend(own);
+            let change = change.map(|(work, commit, folds)| {
+                works.push((view.cell().id, work));
+                (commit, folds)
+            });
+            pending.push((view, change));
+        }
+        // Processes must take their locks in one order.
+        works.sort_by_key(|(cell, _)| *cell);
+        let order = works.first().map_or(crate::master::HOME, |(cell, _)| *cell);
+        let work: Work = Box::new(move |sql| works.iter().try_for_each(|(_, work)| work(sql)));
+        self.shared.submit(batch.into_job(&self.shared.key, order, Some(work))?)?;
+        let after = |(view, change): (View, Option<(Arc<Commit>, bool)>)| match change {
+            Some((commit, folds)) => self.shared.publish(&view.state, &commit, folds),
+            None => view,
+        };
+        Ok(pending.into_iter().map(after).inspect(|view| self.tend(&view.state)).collect())
     }
 
     /// As [`Self::commit`], for the holder of the lease.
@@ -93,33 +125,44 @@ impl Shared {
         }
     }
 
-    fn commit(self: &Arc<Self>, mut draft: Draft, ticket: Ticket) -> Result<View> {
+    fn commit(self: &Arc<Self>, draft: Draft, ticket: Ticket) -> Result<View> {
+        let Prepared { view, batch, change } = self.prepare(draft, ticket)?;
+        let Some((work, commit, folds)) = change else { return self.apply(batch).map(|()| view) };
+        self.submit(batch.into_job(&self.key, view.cell().id, Some(work))?)?;
+        Ok(self.publish(&view.state, &commit, folds))
+    }
+
+    fn prepare(self: &Arc<Self>, mut draft: Draft, ticket: Ticket) -> Result<Prepared> {
         let commit = draft.finish()?;
         let Draft { view, mut batch, .. } = draft;
         let Some(commit) = commit else {
             if view.id().is_none() {
                 batch.disown(view.cell().id);
             }
-            return self.apply(batch).map(|()| view);
+            return Ok(Prepared { view, batch, change: None });
         };
         let (sizes, quota) = (commit.headers.map(|header| header.bytes), self.options.quota);
         if sizes[1] > quota.max(sizes[0]) {
             return Err(Error::Quota { size: sizes[1], quota });
         }
-        let (commit, state) = (Arc::new(commit), view.state);
+        let (commit, state) = (Arc::new(commit), &view.state);
         let folds = state.exceeds(LONGEST_TAIL, commit.size());
         let work = self.work_of(state.clone(), commit.clone(), ticket, folds)?;
-        self.submit(batch.into_job(&self.key, state.cell.id, Some(work))?)?;
+        Ok(Prepared { view, batch, change: Some((work, commit, folds)) })
+    }
+
+    /// The cell after a commit that is on disk, which others may now see.
+    fn publish(self: &Arc<Self>, state: &State, commit: &Commit, folds: bool) -> View {
         let state = Arc::new(if folds {
             // The commit is durable, so a failure here must not read as if it were not.
             let loaded = self.database.with(|sql| State::load(sql, &state.cell, commit.revision, None));
-            loaded.unwrap_or_else(|_| state.after(&commit))
+            loaded.unwrap_or_else(|_| state.after(commit))
         } else {
-            state.after(&commit)
+            state.after(commit)
         });
         self.heads.remember(&state);
         self.watchers.tell(News::Of(vec![state.cell.scope.name(&self.key)]));
-        Ok(View { shared: self.clone(), state })
+        View { shared: self.clone(), state }
     }
 
     fn work_of(

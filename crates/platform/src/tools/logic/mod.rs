@@ -3,10 +3,18 @@
 //! The doc comments of the tools and of their fields are what a model reads.
 
 mod batch;
+mod evidence;
 mod explain;
+mod forget;
+mod history;
 mod inspect;
+mod moment;
 mod page;
 mod query;
+mod refactor;
+mod reflect;
+mod schema;
+mod tabulate;
 mod transfer;
 mod write;
 
@@ -15,14 +23,22 @@ use std::borrow::Cow;
 pub use batch::Batch;
 use cells_cell::Cell;
 use cells_gateway::{Code, Error, Result};
+pub use evidence::{Ground, Sources};
 pub use explain::{Explain, Explanation, Form};
-pub use inspect::{Predicate, Reflect, Reflection, WorldList, Worlds};
+pub use forget::{Fallen, Forget, Removed};
+pub use history::{ChangeList, Changes, Diff, Restore, Snapshot, Snapshots};
+pub use inspect::{WorldList, Worlds};
+pub use moment::{Moment, Ttl};
 pub use page::Page;
 pub use query::{Ask, Query};
+pub use refactor::{References, Rename};
+pub use reflect::{Predicate, Reflect, Reflected, Reflection};
+pub use schema::{Check, Declare, Update};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Deserialize;
-pub use transfer::{Export, ExportTo, Import, Load};
-pub use write::{Assert, Clear, Constrain, Destroy, Destroyed, Forget};
+pub use tabulate::{Layout, Tabulate};
+pub use transfer::{Export, ExportTo, Import, Imported, Load};
+pub use write::{Assert, Clear, Constrain, Destroy, Destroyed};
 
 use crate::Call;
 
@@ -49,6 +65,19 @@ impl Namespace {
 /// Write only if the cell is still at this revision.
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 pub struct ExpectedRevision(pub Option<u64>);
+
+/// A name, or a number.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+pub struct Entity(#[schemars(with = "String")] pub serde_json::Value);
+
+impl Entity {
+    fn term(&self) -> Result<cells_syntax::Term> {
+        if !self.0.is_number() && self.0.as_str().is_none_or(str::is_empty) {
+            return Err(Error::new(Code::InvalidArgument, format!("{} is not a name or a number", self.0)));
+        }
+        crate::json::to_term(&self.0)
+    }
+}
 
 /// The schema of a list of Prolog texts and typed objects.
 struct Clauses;

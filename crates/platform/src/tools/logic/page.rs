@@ -27,8 +27,15 @@ impl Page {
             rest["asserted_count"] = answers.asserted.into();
             rest["retracted"] = answers.retracted.into();
         }
+        if answers.superseded.count > 0 {
+            rest["superseded"] = answers.superseded.facts.clone().into();
+            rest["superseded_count"] = answers.superseded.count.into();
+        }
         if !answers.tabled.is_empty() {
             rest["tabled"] = answers.tabled.iter().map(ToString::to_string).collect();
+        }
+        if answers.calls.count > 0 {
+            rest["tool_calls"] = to_json(&answers.calls);
         }
         if let Some(certificate) = &answers.certificate {
             rest["certificate"] = to_json(certificate);
@@ -57,8 +64,12 @@ impl Serialize for Page {
         reply.serialize_entry("complete", &self.is_complete())?;
         reply.serialize_entry("cursor", &cursor)?;
         if cursor.is_none() && !self.is_complete() {
-            let why = "more answers may exist, but a goal that writes or that ran in a batch is not run \
-                       again for them: read them with logic_ask";
+            let why = if self.answers.calls.failed.is_empty() {
+                "more answers may exist, but a goal that writes, calls a tool or ran in a batch is not run \
+                 again for them: read them with logic_ask"
+            } else {
+                "answers may be missing or wrong, since a tool call failed: see tool_calls.failed"
+            };
             reply.serialize_entry("hint", why)?;
         }
         for (name, value) in self.rest.as_object().into_iter().flatten() {

@@ -3,12 +3,12 @@
 use std::num::NonZeroUsize;
 
 use cells_cell::{self as cell, Prolog};
-use cells_gateway::{About, Effect, Result, Tool};
+use cells_gateway::{About, Code, Effect, Error, Result, Tool};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Clauses, ExpectedRevision, Namespace, Page, exactly_one};
+use super::{Clauses, ExpectedRevision, Moment, Namespace, Page, exactly_one};
 use crate::{Call, Services, json, typed};
 
 /// Run a Prolog goal that may also change the cell with assertz/1 and retract/1, such as "retract(stock(bolt,
@@ -39,39 +39,54 @@ pub struct Query {
     pub without: Vec<Value>,
     /// Also list the answers gained and lost through given and without.
     pub diff: bool,
-    /// Answer from this earlier revision.
-    pub as_of: Option<u64>,
+    /// Answer from an earlier revision, a time such as "2027-03-05T17:00:00Z", or a snapshot.
+    pub as_of: Option<Moment>,
     /// Refuse any write.
     pub read_only: bool,
+    /// The most credits that the goal's calls of call_tool and its relatives may cost.
+    pub credits: Option<u64>,
     pub expected_revision: ExpectedRevision,
 }
 
 impl Query {
-    pub(super) fn into_request(self, tool: &str) -> Result<cell::Query> {
+    pub(crate) fn into_request(self, tool: &str) -> Result<cell::Query> {
         let goal = match (self.prolog, self.patterns) {
             (Some(text), None) => Prolog::Text(text),
             (None, Some(patterns)) => typed::goal(&patterns)?,
             _ => return Err(exactly_one(tool, "`prolog` and `patterns`")),
+        };
+        let as_of = match self.as_of.map(|moment| moment.read()).transpose()? {
+            None => None,
+            Some(cell::Moment::Revision(revision)) => Some(revision),
+            Some(_) => {
+                return Err(Error::new(
+                    Code::InvalidArgument,
+                    format!("{tool} cannot look back to a time or a snapshot"),
+                ));
+            }
         };
         let bind = |(name, value)| Ok((name, json::to_term(&value)?));
         Ok(cell::Query {
             bindings: self.bindings.into_iter().map(bind).collect::<Result<_>>()?,
             limit: self.limit.map(NonZeroUsize::get),
             cursor: self.cursor,
-            as_of: self.as_of,
+            as_of,
             given: typed::clauses("given", self.given)?,
             without: typed::clauses("without", self.without)?,
             diff: self.diff,
             read_only: self.read_only,
+            credits: self.credits,
             ..cell::Query::new(goal)
         })
     }
 
-    fn answer(self, call: &Call, tool: &str) -> Result<Page> {
+    fn answer(mut self, call: &Call, tool: &str) -> Result<Page> {
         /// The fewest tokens that a row takes.
         const ROW: usize = 3;
         let cell = self.namespace.cell_at(call, self.expected_revision)?;
+        let as_of = self.as_of.take();
         let mut query = self.into_request(tool)?;
+        look_back(&mut query, &cell, as_of.as_ref())?;
         // Rows that cannot be shown are not worth finding, unless finding them writes or they are compared.
         let only_shown = (query.read_only || query.cursor.is_some()) && !query.diff;
         if let Some(room) = call.budget.beside(&Value::Null).filter(|_| only_shown) {
@@ -79,6 +94,20 @@ impl Query {
         }
         Ok(Page::new(cell.query(&query)?, call.budget))
     }
+}
+
+/// Makes a query read the cell as it was at a moment.
+pub(super) fn look_back(
+    query: &mut cell::Query,
+    cell: &cell::Cell<'_>,
+    moment: Option<&Moment>,
+) -> Result<()> {
+    if let Some(moment) = moment {
+        let (revision, expired) = cell.revision_at(&moment.read()?)?;
+        query.as_of = Some(revision);
+        query.without.extend(expired.into_iter().map(Prolog::from));
+    }
+    Ok(())
 }
 
 impl Tool<Services> for Query {

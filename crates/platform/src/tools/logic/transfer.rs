@@ -1,61 +1,132 @@
-//! Whole programs, in and out, as Prolog text.
+//! Whole programs and tables in, and whole cells out.
 
+use std::collections::BTreeMap;
 use std::io::Write;
 
-use cells_cell::{Added, Committed, Merge, Progress, Text};
+use cells_cell::{Added, Cell, Committed, Progress, Text, Warning};
+use cells_formats::{Options, Type};
 use cells_gateway::{About, Code, Effect, Error, Result, Tool, fitting_prefix};
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{ExpectedRevision, Namespace, foreign_cursor};
-use crate::{Call, Services, TextFile};
+use super::{ExpectedRevision, Namespace, Ttl, exactly_one, foreign_cursor};
+use crate::{Call, FileFormat, Input, Preview, Services};
 
-/// Load a whole Prolog program, such as the text that logic_export gives, as Prolog loads a file: in order, and
-/// with duplicates kept. One bad clause stores nothing, and every error is listed.
+/// Load a whole Prolog program, such as the text that logic_export gives, or a table or JSON: in order, and with
+/// duplicates kept. One bad clause or row stores nothing.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(default, deny_unknown_fields)]
 pub struct Import {
-    #[serde(default)]
     pub namespace: Namespace,
-    /// The text of the program.
-    pub prolog: String,
-    /// A name for the program. Importing under the same name again replaces what it held.
+    /// The text of a program.
+    pub prolog: Option<String>,
+    /// In place of prolog: the text of a table or of JSON.
+    pub data: Option<String>,
+    /// For data: "csv", "tsv", "json" or "jsonl".
+    #[schemars(with = "Option<String>")]
+    pub format: Option<FileFormat>,
+    /// The predicate that the rows become.
+    pub predicate: Option<String>,
+    /// In place of predicate: the column that names each row's entity. The others become attributes.
+    pub entity: Option<String>,
+    /// Whether the first row names the columns.
+    pub header: Option<bool>,
+    /// What separates fields.
+    pub delimiter: Option<char>,
+    /// The decimal mark: "." or ",".
+    pub decimal: Option<char>,
+    /// Types not to infer, such as {"zip": "text"}: text, integer, float or boolean.
+    #[schemars(with = "serde_json::Map<String, Value>")]
+    pub types: BTreeMap<String, Type>,
+    /// A name for it. Importing under the same name again replaces what it held.
     pub source: Option<String>,
-    #[serde(default)]
+    pub ttl: Ttl,
     pub expected_revision: ExpectedRevision,
 }
 
+#[derive(Debug, Serialize)]
+pub struct Imported {
+    #[serde(flatten)]
+    pub added: Added,
+    /// What tables and JSON became.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub tables: Vec<Preview>,
+}
+
 impl Tool<Services> for Import {
-    const ABOUT: About = About::new("logic.import", "Load a program", Effect::Changes);
-    type Output = Committed<Added>;
+    const ABOUT: About = About::new("logic.import", "Load a program or a table", Effect::Changes);
+    type Output = Committed<Imported>;
 
     fn run(self, call: &Call) -> Result<Self::Output> {
-        let cell = self.namespace.cell_at(call, self.expected_revision)?;
-        cell.load(&[program(self.prolog, None, self.source)], &|_| ())
+        let (text, format) = match (self.prolog, self.data, self.format) {
+            (Some(text), None, None | Some(FileFormat::Prolog)) => (text, FileFormat::Prolog),
+            (None, Some(text), Some(format)) => (text, format),
+            _ => return Err(exactly_one(Self::ABOUT.name, "`prolog`, and `data` with its `format`")),
+        };
+        let Self { predicate, entity, header, delimiter, decimal, types, .. } = self;
+        let options = Options { predicate, entity, header, delimiter, decimal, types, sheet: None };
+        let input = Input::parse(text, format, "", None, self.source, &options)?;
+        load(&self.namespace.cell_at(call, self.expected_revision)?, vec![input], self.ttl, &|_| ())
     }
 }
 
 /// [`Import`] for a local caller who has read the files: all of them or none, with progress.
 pub struct Load<'a> {
     pub namespace: Namespace,
-    pub files: Vec<TextFile>,
+    pub files: Vec<Input>,
+    pub ttl: Ttl,
     pub expected_revision: ExpectedRevision,
     pub progress: &'a dyn Fn(Progress),
 }
 
 impl Tool<Services> for Load<'_> {
     const ABOUT: About = Import::ABOUT;
-    type Output = Committed<Added>;
+    type Output = Committed<Imported>;
 
     fn run(self, call: &Call) -> Result<Self::Output> {
-        let texts = self.files.into_iter().map(|file| program(file.text, Some(file.name), file.path));
-        self.namespace.cell_at(call, self.expected_revision)?.load(&texts.collect::<Vec<_>>(), self.progress)
+        load(&self.namespace.cell_at(call, self.expected_revision)?, self.files, self.ttl, self.progress)
     }
 }
 
-fn program(text: String, file: Option<String>, source: Option<String>) -> Text {
-    Text { text, file, merge: if source.is_some() { Merge::Replace } else { Merge::Append }, source }
+fn load(
+    cell: &Cell<'_>,
+    inputs: Vec<Input>,
+    ttl: Ttl,
+    progress: &dyn Fn(Progress),
+) -> Result<Committed<Imported>> {
+    let (mut texts, mut tables, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
+    let mut columns = BTreeMap::new();
+    if inputs.iter().any(|input| !input.previews.is_empty()) {
+        columns.extend(
+            cell.described()?.into_iter().map(|(predicate, it)| (predicate.to_string(), it.arguments)),
+        );
+    }
+    for Input { text, previews, mut notes } in inputs {
+        notes.extend(previews.iter().filter_map(|table| reordered(table, &mut columns)));
+        texts.push(Text { ttl: ttl.duration(), ..text });
+        tables.extend(previews);
+        warnings.extend(notes.into_iter().map(|message| Warning {
+            code: "table".into(),
+            message,
+            place: None,
+            hint: None,
+        }));
+    }
+    let Committed { outcome: mut added, revision } = cell.load(&texts, progress)?;
+    added.warnings.append(&mut warnings);
+    Ok(Committed { outcome: Imported { added, tables }, revision })
+}
+
+/// A warning if a table has its predicate's known columns in other places, since rules go by place.
+fn reordered(table: &Preview, known: &mut BTreeMap<String, Vec<String>>) -> Option<String> {
+    let (predicate, new) =
+        (table.predicate.as_ref()?, Vec::from_iter(table.columns.iter().map(|it| it.name.clone())));
+    let old = known.insert(predicate.clone(), new.clone())?;
+    let has_moved = new.iter().zip(&old).any(|(name, before)| name != before && old.contains(name));
+    has_moved.then(|| {
+        format!("the arguments of {predicate} were {}, and this table has {}", old.join(", "), new.join(", "))
+    })
 }
 
 /// Get all of a cell as Prolog text. If `complete` is false, follow `cursor` and join the pages.
@@ -63,6 +134,8 @@ fn program(text: String, file: Option<String>, source: Option<String>) -> Text {
 #[serde(default, deny_unknown_fields)]
 pub struct Export {
     pub namespace: Namespace,
+    /// Leave out the comments that hold each clause's sources and expiry.
+    pub plain: bool,
     /// From the last reply, to get the next page.
     pub cursor: Option<String>,
 }
@@ -75,7 +148,7 @@ impl Tool<Services> for Export {
         let resumed =
             self.cursor.map(|cursor| read_cursor(&cursor).ok_or_else(foreign_cursor)).transpose()?;
         let mut bytes = Vec::new();
-        let revision = self.namespace.cell(call)?.export(&mut bytes)?;
+        let revision = self.namespace.cell(call)?.export(&mut bytes, self.plain)?;
         if resumed.is_some_and(|(begun, _)| begun != revision) {
             let error =
                 Error::new(Code::Conflict, "the cell has changed since the first page of this export");
@@ -92,8 +165,8 @@ impl Tool<Services> for Export {
     }
 }
 
-/// The revision being exported, and how many of its bytes have been given.
-fn read_cursor(cursor: &str) -> Option<(u64, usize)> {
+/// The revision being read, and how much of it has been given.
+pub(super) fn read_cursor(cursor: &str) -> Option<(u64, usize)> {
     let (revision, start) = cursor.split_once(':')?;
     Some((revision.parse().ok()?, start.parse().ok()?))
 }
@@ -101,6 +174,7 @@ fn read_cursor(cursor: &str) -> Option<(u64, usize)> {
 /// [`Export`] for a local caller, streamed. Gives the revision written.
 pub struct ExportTo<'a> {
     pub namespace: Namespace,
+    pub plain: bool,
     pub out: &'a mut dyn Write,
 }
 
@@ -109,6 +183,6 @@ impl Tool<Services> for ExportTo<'_> {
     type Output = u64;
 
     fn run(self, call: &Call) -> Result<u64> {
-        self.namespace.cell(call)?.export(self.out)
+        self.namespace.cell(call)?.export(self.out, self.plain)
     }
 }

@@ -1,16 +1,16 @@
 //! The tools that add to a cell and take from it.
 
-use cells_cell::{self as cell, Added, Committed, Forgotten, Merge, Prolog, Selection};
+use cells_cell::{self as cell, Added, Committed, Forgotten, Merge, Supersede};
 use cells_gateway::{About, Effect, Result, Tool};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Clauses, ExpectedRevision, Namespace, exactly_one};
+use super::{Clauses, ExpectedRevision, Namespace, Ttl};
 use crate::{Call, Services, typed};
 
 /// Store facts durably. A fact that is already known is not stored twice. Use the predicates that
-/// logic_reflect shows before inventing new ones. A new value does not replace an old one: forget that first.
+/// logic_reflect shows before inventing new ones. A new value replaces an old one only with replace or a key.
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Assert {
@@ -26,12 +26,25 @@ pub struct Assert {
     /// Where they come from, such as "ticket-42". logic_forget can withdraw a whole source.
     pub source: Option<String>,
     #[serde(default)]
+    pub ttl: Ttl,
+    /// Supersede the earlier values of the same attributes and metrics.
+    #[serde(default)]
+    pub replace: bool,
+    /// Supersede the facts that agree with these in some arguments, such as [1] for the first.
+    pub key: Option<Vec<usize>>,
+    #[serde(default)]
     pub expected_revision: ExpectedRevision,
 }
 
 impl Assert {
     pub(super) fn into_request(self) -> Result<cell::Assert> {
-        Ok(cell::Assert { clauses: typed::clauses("facts", self.facts)?, source: self.source })
+        let supersede = Supersede { attributes: self.replace, key: self.key, last_wins: false };
+        Ok(cell::Assert {
+            clauses: typed::clauses("facts", self.facts)?,
+            source: self.source,
+            ttl: self.ttl.duration(),
+            supersede,
+        })
     }
 }
 
@@ -53,6 +66,8 @@ pub struct Constrain {
     pub namespace: Namespace,
     /// Rules and declarations, each ending in a dot: "affects(A, B) :- depends_on(B, A). affects(A, C) :-
     /// affects(A, B), depends_on(C, B)." Declare a predicate that has no facts yet with ":- dynamic name/2."
+    /// A write that would make a rule for integrity_violation(Reason) hold is refused. "single_valued(plan/2, [1])."
+    /// makes the first argument a key, so that a new value supersedes the old.
     pub prolog: String,
     /// Where they come from. logic_forget can withdraw a whole source.
     pub source: Option<String>,
@@ -62,7 +77,7 @@ pub struct Constrain {
 
 impl Constrain {
     pub(super) fn into_request(self) -> cell::Text {
-        cell::Text { text: self.prolog, file: None, source: self.source, merge: Merge::Distinct }
+        cell::Text { text: self.prolog, source: self.source, merge: Merge::Distinct, ..Default::default() }
     }
 }
 
@@ -72,47 +87,6 @@ impl Tool<Services> for Constrain {
 
     fn run(self, call: &Call) -> Result<Self::Output> {
         self.namespace.cell_at(call, self.expected_revision)?.load(&[self.into_request()], &|_| ())
-    }
-}
-
-/// Remove facts or rules. Give exactly one of pattern, handles and source.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Forget {
-    #[serde(default)]
-    pub namespace: Namespace,
-    /// "depends_on(api, _)" removes the facts that match, "affects(_, _) :- _" the rules too, and "affects/2"
-    /// all of a predicate.
-    pub pattern: Option<String>,
-    /// Handles that logic_assert or logic_constrain gave.
-    pub handles: Option<Vec<String>>,
-    /// Withdraw this source. What another source also holds stays.
-    pub source: Option<String>,
-    /// Report what would go, and remove nothing.
-    #[serde(default)]
-    pub dry_run: bool,
-    #[serde(default)]
-    pub expected_revision: ExpectedRevision,
-}
-
-impl Forget {
-    pub(super) fn into_request(self) -> Result<cell::Forget> {
-        let selection = match (self.pattern, self.handles, self.source) {
-            (Some(pattern), None, None) => Selection::Pattern(Prolog::Text(pattern)),
-            (None, Some(handles), None) => Selection::Handles(handles),
-            (None, None, Some(source)) => Selection::Source(source),
-            _ => return Err(exactly_one(Self::ABOUT.name, "`pattern`, `handles` and `source`")),
-        };
-        Ok(cell::Forget { selection, dry_run: self.dry_run })
-    }
-}
-
-impl Tool<Services> for Forget {
-    const ABOUT: About = About::new("logic.forget", "Remove facts or rules", Effect::Removes);
-    type Output = Committed<Forgotten>;
-
-    fn run(self, call: &Call) -> Result<Self::Output> {
-        self.namespace.cell_at(call, self.expected_revision)?.forget(&self.into_request()?)
     }
 }
 

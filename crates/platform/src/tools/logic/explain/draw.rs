@@ -24,7 +24,7 @@ pub fn in_form(mut explanation: Explanation, form: Form) -> Explanation {
     let root = match (explanation.proof.take(), explanation.why_not.take()) {
         (Some(step), _) => proof(&step),
         (_, unmet) => Node {
-            label: format!("the goal {verdict}"),
+            label: format!("{} {verdict}", explanation.goal),
             style: FAILED,
             children: failures(&unmet.unwrap_or_default()),
         },

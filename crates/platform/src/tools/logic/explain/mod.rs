@@ -4,7 +4,7 @@ mod draw;
 mod read;
 
 use cells_cell::{self as cell, Prolog};
-use cells_gateway::{About, Code, Effect, Error, Result, Tool, to_json};
+use cells_gateway::{About, Budget, Code, Effect, Error, Result, Tool, to_json};
 use cells_syntax::{Parsed, Term};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -32,8 +32,8 @@ pub struct Explain {
     /// Patterns of facts or rules to hide.
     #[schemars(with = "Clauses")]
     pub without: Vec<Value>,
-    /// Explain at this earlier revision.
-    pub as_of: Option<u64>,
+    /// Explain at an earlier revision, time or snapshot.
+    pub as_of: Option<super::Moment>,
     /// "json" (the default), "text" for a short tree to read, or "graphviz".
     #[schemars(with = "String")]
     pub format: Form,
@@ -52,6 +52,8 @@ pub enum Form {
 
 #[derive(Debug, Default, Serialize)]
 pub struct Explanation {
+    /// As it was asked.
+    pub goal: String,
     /// `None` where it depends on a call that was withheld.
     pub holds: Option<bool>,
     /// The values of the goal's variables in the answer that is explained.
@@ -156,6 +158,17 @@ impl Tool<Services> for Explain {
     type Output = Explanation;
 
     fn run(self, call: &Call) -> Result<Explanation> {
+        self.within(call, call.budget)
+    }
+}
+
+impl Explain {
+    /// For another tool, which shows only part of it.
+    pub(super) fn whole(self, call: &Call) -> Result<Explanation> {
+        self.within(call, Budget::UNLIMITED)
+    }
+
+    fn within(self, call: &Call, budget: Budget) -> Result<Explanation> {
         let Self { namespace, prolog, bindings, given, without, as_of, format, depth } = self;
         if prolog.trim().is_empty() {
             return Err(Error::new(Code::InvalidArgument, "logic.explain needs a goal in `prolog`"));
@@ -167,19 +180,22 @@ impl Tool<Services> for Explain {
         let question = Term::compound("explanation_of", [goal, Term::var(names.len() as u32).as_ref()]);
         // No variable of the goal can have this name.
         names.push("explanation".into());
-        let query = Query { prolog: Some(prolog), bindings, given, without, as_of, ..Query::default() };
-        let answers = cell.query(&cell::Query {
+        let query = Query { prolog: Some(prolog.clone()), bindings, given, without, ..Query::default() };
+        let mut query = cell::Query {
             goal: Prolog::Term(question, names),
             limit: Some(1),
             read_only: true,
             ..query.into_request(Self::ABOUT.name)?
-        })?;
+        };
+        super::query::look_back(&mut query, &cell, as_of.as_ref())?;
+        let answers = cell.query(&query)?;
 
         let reading = read::Reading::new(&cell, &answers)?;
         let mut depth = depth.unwrap_or(DEEPEST).clamp(1, DEEPEST);
         loop {
-            let explanation = draw::in_form(reading.explanation(depth), format);
-            if depth == 1 || call.budget.beside(&to_json(&explanation)) != Some(0) {
+            let explanation =
+                draw::in_form(reading.explanation(prolog.trim().trim_end_matches('.'), depth), format);
+            if depth == 1 || budget.beside(&to_json(&explanation)) != Some(0) {
                 return Ok(explanation);
             }
             depth = depth * 2 / 3;

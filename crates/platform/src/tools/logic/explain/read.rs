@@ -72,14 +72,14 @@ impl<'a> Reading<'a> {
     }
 
     /// The explanation down to `depth` levels, which also bounds the recursion here.
-    pub fn explanation(&self, depth: usize) -> Explanation {
+    pub fn explanation(&self, goal: &str, depth: usize) -> Explanation {
         self.cut_off.set(false);
-        let mut explanation = Explanation::default();
+        let mut explanation = Explanation { goal: goal.into(), ..Explanation::default() };
         let variables = || self.answers.variables.iter().zip(&self.values);
         if let Some([steps]) = self.verdict.matches("proof") {
             let mut children = self.steps(steps, depth);
             let whole = || Step {
-                goal: "the goal".into(),
+                goal: goal.into(),
                 kind: Kind::Goal,
                 origin: Origin::default(),
                 children: Vec::new(),
@@ -117,7 +117,7 @@ impl<'a> Reading<'a> {
     }
 
     fn text(&self, term: TermRef<'_>) -> String {
-        self.named(term, &Names::new())
+        self.named(term, &named_by_place(term, &[]))
     }
 
     fn named(&self, term: TermRef<'_>, names: &Names) -> String {
@@ -167,12 +167,8 @@ impl<'a> Reading<'a> {
 
     /// Where a clause came from, and its author's names for its variables.
     fn origin(&self, clause: TermRef<'_>) -> (Origin, Names) {
-        let plain = clause.renumbered();
-        let found = self.provenance.get(&plain);
-        let by_place = name_variables(plain.as_ref(), found.map_or(&[], |found| &found.names));
-        let places = clause.variables().zip(plain.as_ref().variables());
-        let names: Names =
-            places.map(|(variable, place)| (variable, by_place[place as usize].clone())).collect();
+        let found = self.provenance.get(&clause.renumbered());
+        let names = named_by_place(clause, found.map_or(&[], |found| &found.names));
         let origin = Origin {
             rule: clause.matches::<2>(":-").map(|_| self.named(clause, &names)),
             handle: found.map(|found| found.handle.clone()),
@@ -273,6 +269,14 @@ impl<'a> Reading<'a> {
             unmet
         }
     }
+}
+
+/// A name for each variable of `term`: the one that `given` has for its place among them, or else a letter.
+fn named_by_place(term: TermRef<'_>, given: &[Box<str>]) -> Names {
+    let plain = term.renumbered();
+    let names = name_variables(plain.as_ref(), given);
+    let places = term.variables().zip(plain.as_ref().variables());
+    places.map(|(variable, place)| (variable, names[place as usize].clone())).collect()
 }
 
 /// The value that `called` gives each variable of `written`, where it gives one.

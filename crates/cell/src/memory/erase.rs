@@ -1,0 +1,225 @@
+//! Erasure: clauses leave the cell, its history and its snapshots, with the records that quote them.
+
+use cells_store::Position;
+use cells_syntax::{Indicator, Term, TermRef, clause_parts};
+use serde::Serialize;
+
+use super::sites::mentions;
+use super::sources::not_found;
+use super::terms::{subsumes, text_of};
+use super::{SAMPLE, each_row, invalid, predicates, row_text};
+use crate::certificates::{Quoted, quoted};
+use crate::query::{pattern_clause, read};
+use crate::write::{Reading, Transaction};
+use crate::{Cell, Committed, Forget, Result, Rights, Selection};
+
+const BEYOND_REACH: [&str; 4] = [
+    "backups, exports and the files that were loaded",
+    "other cells, and the names of sources, snapshots and predicates",
+    "replies that were already given, and the memory of other running processes until their workers sleep",
+    "copies that the file system, the disk or a database server keeps, such as its own log and snapshots",
+];
+
+/// A word this short is not sought within other words.
+const SHORT: usize = 4;
+
+/// It quotes nothing that was erased, since a reply may be kept for its idempotency key.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Erased {
+    /// Clauses that the cell still held. Those that only history held go as well.
+    pub retracted: u64,
+    pub erased: bool,
+    /// For a dry run.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sample: Vec<String>,
+    /// The handles of clauses that stay, but whose text or source has the entity's name in it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub still_mentioned: Vec<String>,
+    pub not_reached: [&'static str; 4],
+}
+
+enum Doomed {
+    Patterns(Vec<Term>),
+    Entity(Term),
+}
+
+impl Doomed {
+    fn includes(&self, clause: TermRef<'_>) -> bool {
+        match self {
+            Self::Entity(entity) => !mentions(clause, entity.as_ref()).is_empty(),
+            Self::Patterns(patterns) => patterns.iter().map(Term::as_ref).any(|pattern| {
+                // `Head :- _` stands for facts too.
+                let any_body = pattern.matches(":-").filter(|[_, body]| body.as_var().is_some());
+                any_body.map_or_else(
+                    || subsumes(pattern, clause),
+                    |[head, _]| subsumes(head, clause_parts(clause).0),
+                )
+            }),
+        }
+    }
+
+    /// For each thing that goes, the words that a text must all have to be quoting it.
+    fn words(&self) -> Vec<Vec<Word>> {
+        let words = |term: &Term| {
+            let head = clause_parts(term.as_ref()).0;
+            let constants = head.subterms().filter(|it| it.as_var().is_none() && it.args().len() == 0);
+            let name = head.functor().map(|(name, _)| Term::atom(name));
+            name.iter().map(Term::as_ref).chain(constants).map(Word::of).collect()
+        };
+        match self {
+            Self::Entity(entity) => vec![words(entity)],
+            Self::Patterns(patterns) => patterns.iter().map(words).collect(),
+        }
+    }
+}
+
+/// A constant as it is, and as Prolog and JSON escape it.
+struct Word(Vec<String>);
+
+impl Word {
+    fn of(constant: TermRef<'_>) -> Self {
+        let inner = |quoted: String, mark: char| {
+            quoted.strip_prefix(mark).and_then(|it| it.strip_suffix(mark)).map(String::from)
+        };
+        let Some(text) = text_of(constant) else { return Self(vec![constant.to_string()]) };
+        let mut forms = vec![text.to_string()];
+        forms.extend(
+            inner(Term::atom(text).to_string(), '\'')
+                .into_iter()
+                .chain(inner(Term::string(text).to_string(), '"')),
+        );
+        forms.extend(
+            forms
+                .clone()
+                .into_iter()
+                .filter_map(|form| inner(serde_json::Value::from(form).to_string(), '"')),
+        );
+        Self(forms)
+    }
+
+    fn is_in(&self, text: &str, whole_only: bool) -> bool {
+        let joins = |c: char| c.is_alphanumeric() || c == '_';
+        self.0.iter().any(|form| {
+            let is_whole = |start: usize| {
+                !text[..start].ends_with(joins) && !text[start + form.len()..].starts_with(joins)
+            };
+            text.match_indices(form.as_str())
+                .any(|(start, _)| is_whole(start) || (!whole_only && form.len() >= SHORT))
+        })
+    }
+}
+
+fn quotes(text: &str, words: &[Vec<Word>], whole_only: bool) -> bool {
+    words.iter().any(|all| all.iter().all(|word| word.is_in(text, whole_only)))
+}
+
+/// Whether a record about the cell quotes what is erased.
+fn is_tainted(record: &[u8], words: &[Vec<Word>]) -> bool {
+    match quoted(record) {
+        Some(Quoted::Rules) => false,
+        Some(Quoted::Query(text)) => quotes(&text, words, true),
+        None => quotes(&String::from_utf8_lossy(record), words, false),
+    }
+}
+
+impl Transaction<'_> {
+    /// The clauses that name an entity.
+    pub fn mentioning(&self, entity: &Term) -> Result<Vec<(Indicator, Position)>> {
+        self.among(&Doomed::Entity(entity.clone()))
+    }
+
+    fn among(&self, doomed: &Doomed) -> Result<Vec<(Indicator, Position)>> {
+        let mut places = Vec::new();
+        for predicate in predicates(self.draft) {
+            each_row(self.draft, &predicate, |row| {
+                places.extend(doomed.includes(row.term).then(|| (predicate.clone(), row.position)));
+                Ok(())
+            })?;
+        }
+        Ok(places)
+    }
+
+    fn doomed(&mut self, selection: &Selection) -> Result<Doomed> {
+        match selection {
+            Selection::Entity(entity) => Ok(Doomed::Entity(entity.clone())),
+            Selection::Pattern(pattern) => Ok(Doomed::Patterns(vec![pattern_clause(
+                read(pattern, &self.syntax()?, None)?.term.as_ref(),
+            )?])),
+            Selection::Handles(handles) => {
+                let clause = |handle: &String| match self.draft.by_handle(handle)?.pop() {
+                    Some((_, clause)) if clause.term.as_ref().is_ground() || clause.as_row().is_rule() => {
+                        Ok(clause.term)
+                    }
+                    _ => Err(not_found(format!("no rule or ground fact has the handle {handle}"))
+                        .hint("a pattern also reaches what was forgotten earlier")),
+                };
+                handles.iter().map(clause).collect::<Result<_>>().map(Doomed::Patterns)
+            }
+            Selection::Source(_) | Selection::Sources(_) => {
+                Err(invalid("`erase` takes a pattern, handles or an entity, and not a source"))
+            }
+        }
+    }
+}
+
+impl Cell<'_> {
+    /// Forgets for good. No key or integrity rule stands in its way. If it fails, it can be run again.
+    pub fn erase(&self, forget: &Forget) -> Result<Committed<Erased>> {
+        self.require(Rights::Rules)?;
+        let mut outcome = Erased { erased: !forget.dry_run, not_reached: BEYOND_REACH, ..Erased::default() };
+        let mut remove = |draft: &mut cells_store::Draft| {
+            let mut transaction = Transaction::begin(self, draft)?;
+            let (doomed, syntax) = (transaction.doomed(&forget.selection)?, transaction.syntax()?);
+            let places = transaction.among(&doomed)?;
+            outcome.retracted = places.len() as u64;
+            for (predicate, position) in places {
+                let old = transaction.draft.remove(&predicate, position)?;
+                let shown = old.filter(|_| forget.dry_run && outcome.sample.len() < SAMPLE);
+                outcome.sample.extend(shown.map(|old| row_text(old.as_row(), &syntax)));
+            }
+            transaction.admit(&Reading::new(syntax.clone()))?;
+            outcome.still_mentioned = still_mentioned(transaction.draft, &doomed)?;
+            let words = doomed.words();
+            self.unquote_rules(draft, |text| match syntax.read(text) {
+                Ok(rule) => doomed.includes(rule.term.as_ref()),
+                Err(_) => quotes(text, &words, true),
+            })?;
+            Ok::<_, crate::Error>((doomed, words))
+        };
+        if forget.dry_run {
+            let view = self.view()?;
+            remove(&mut view.draft())?;
+            return Ok(Committed { outcome, revision: view.revision() });
+        }
+        let ((doomed, words), _) = self.cells.store.write(&self.scope, remove)?;
+
+        let (late, view) = self.cells.store.erase(
+            &self.scope,
+            move |clause| doomed.includes(clause),
+            move |record| is_tainted(record, &words),
+        )?;
+        self.slot.sleep();
+        outcome.retracted += late.len() as u64;
+        Ok(Committed { outcome, revision: view.revision() })
+    }
+}
+
+fn still_mentioned(draft: &cells_store::Draft, doomed: &Doomed) -> Result<Vec<String>> {
+    let mut handles = Vec::new();
+    let Doomed::Entity(entity) = doomed else { return Ok(handles) };
+    let name = Word(vec![text_of(entity.as_ref()).map_or_else(|| entity.to_string(), str::to_lowercase)]);
+    for predicate in predicates(draft) {
+        each_row(draft, &predicate, |row| {
+            let sources = row.held.sources.iter().map(|source| source.name.as_str());
+            let mut texts = row.term.subterms().filter_map(text_of).chain(sources);
+            let is_there =
+                texts.any(|text| text.len() >= name.0[0].len() && name.is_in(&text.to_lowercase(), true));
+            handles.extend(
+                (is_there || row.term.subterms().any(|it| it == entity.as_ref()))
+                    .then(|| draft.handle(row.term)),
+            );
+            Ok(())
+        })?;
+    }
+    Ok(handles)
+}
