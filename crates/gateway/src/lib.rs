@@ -38,6 +38,9 @@ pub use upstream::{UpstreamSettings, UpstreamTool};
 /// The cell of a call that names none.
 pub const DEFAULT_NAMESPACE: &str = "default";
 
+/// Of an upstream's tool, whose name the caller chooses and the audit log keeps.
+const LONGEST_NAME: usize = 256;
+
 /// The tools that a gateway serves, and the state that they work on.
 pub struct Table<S> {
     pub state: S,
@@ -164,7 +167,7 @@ impl<S: Send + Sync + 'static> Gateway<S> {
     }
 
     fn find_upstream<'a>(&self, name: &'a str) -> Option<(&Upstream, &'a str)> {
-        let (upstream, tool) = name.split_once('.')?;
+        let (upstream, tool) = name.split_once('.').filter(|_| name.len() <= LONGEST_NAME)?;
         Some((self.0.upstream.get(upstream)?, tool))
     }
 

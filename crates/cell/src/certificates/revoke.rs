@@ -99,6 +99,7 @@ impl Cells {
             for (entry, bytes) in entries {
                 let kept: Kept = stored::decode(&bytes)?;
                 if matches!(&kept.subject, Subject::Query { rules, .. } if rules.iter().any(|rule| revoked.contains(rule)))
+                    && caller.may_read(kept.text("namespace"))?
                 {
                     let Wrote { clauses, count } =
                         serde_json::from_str(kept.text("wrote")).unwrap_or_default();

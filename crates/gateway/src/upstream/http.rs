@@ -89,7 +89,6 @@ impl Endpoint {
 }
 
 fn fault(error: ureq::Error) -> Fault {
-    use ErrorKind::{AddrNotAvailable, ConnectionRefused, HostUnreachable, NetworkUnreachable};
     use ureq::Error::*;
     let unreachable = |cause: &dyn std::fmt::Display| Fault::NotSent(format!("cannot reach it: {cause}"));
     match error {
@@ -99,16 +98,18 @@ fn fault(error: ureq::Error) -> Fault {
         // Its text would show the address.
         BadUri(_) | Http(_) => Fault::NotSent("its address or one of its headers is not valid".into()),
         HostNotFound | ConnectionFailed | ConnectProxyFailed(_) | Tls(_) | Rustls(_) => unreachable(&error),
-        Io(cause)
-            if matches!(
-                cause.kind(),
-                ConnectionRefused | HostUnreachable | NetworkUnreachable | AddrNotAvailable
-            ) =>
-        {
-            unreachable(&cause)
-        }
+        Io(cause) if is_before_sending(&cause) => unreachable(&cause),
         _ => Fault::Lost(error.to_string()),
     }
+}
+
+fn is_before_sending(cause: &std::io::Error) -> bool {
+    use ErrorKind::{AddrNotAvailable, ConnectionRefused, HostUnreachable, NetworkUnreachable};
+    let tls = cause.get_ref().and_then(|inner| inner.downcast_ref());
+    matches!(cause.kind(), ConnectionRefused | HostUnreachable | NetworkUnreachable | AddrNotAvailable)
+        || matches!(tls, Some(rustls::Error::InvalidCertificate(_)))
+        // The standard library has no kind for a name that does not resolve.
+        || cause.to_string().starts_with("failed to lookup address")
 }
 
 pub(super) struct Session {

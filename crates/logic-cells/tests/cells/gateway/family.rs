@@ -228,6 +228,17 @@ fn a_proof_that_generates_without_end_meets_a_quota_that_it_cannot_catch() {
 }
 
 #[test]
+fn erasing_an_entity_reaches_receipts_and_recorded_results() {
+    let home = Home::with("entity(dana). fetch :- call_tool('store.get', [collection-c, key-k], _).");
+    home.put("c", "k", json!({"owner": "dana"}));
+    let query = json!({"id": home.reply("fetch")["certificate"]["id"]});
+    let receipt = json!({"id": home.call("certs.get", query.clone())["receipts"][0]});
+    home.call("logic.forget", json!({"entity": "dana", "erase": true}));
+    assert_eq!([query, receipt].map(|id| home.error("certs.get", id)["code"].take()), ["not_found"; 2]);
+    assert_eq!(home.operate(&["audit", "verify"])["valid"], true);
+}
+
+#[test]
 fn collections_filter_page_and_delete() {
     let home = Home::new();
     for (key, size) in [("a", 1), ("b", 2), ("c", 2)] {

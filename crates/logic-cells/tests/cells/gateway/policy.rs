@@ -77,6 +77,17 @@ fn a_cell_that_policy_closes_is_closed_by_every_route() {
 }
 
 #[test]
+fn revoking_a_rule_shows_no_goal_of_a_closed_cell() {
+    let home = Home::new();
+    let rule =
+        home.call("logic.constrain", json!({"prolog": "p :- 1 < 2."}))["rules"][0]["certificate"].take();
+    home.call("logic.query", json!({"namespace": "payroll", "prolog": "default:p"}));
+    let open = home.reply("p")["certificate"]["id"].take();
+    home.file("policy.cedar", r#"forbid (principal, action, resource == Cell::"payroll");"#);
+    assert_eq!(home.call("certs.revoke", json!({"id": rule["id"]}))["affected"], json!([open]));
+}
+
+#[test]
 fn policy_tells_a_proof_from_its_caller() {
     let home = Home::new();
     let text = r#"forbid (principal, action == Action::"call", resource) when { context.from_proof && context.effect != "reads" };

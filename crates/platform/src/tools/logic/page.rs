@@ -64,11 +64,13 @@ impl Serialize for Page {
         reply.serialize_entry("complete", &self.is_complete())?;
         reply.serialize_entry("cursor", &cursor)?;
         if cursor.is_none() && !self.is_complete() {
-            let why = if self.answers.calls.failed.is_empty() {
-                "more answers may exist, but a goal that writes, calls a tool or ran in a batch is not run \
-                 again for them: read them with logic_ask"
-            } else {
+            let why = if !self.answers.calls.failed.is_empty() {
                 "answers may be missing or wrong, since a tool call failed: see tool_calls.failed"
+            } else if self.answers.calls.count > 0 {
+                "more answers may exist, but a goal that calls a tool is not run again for them: narrow it"
+            } else {
+                "more answers may exist, but a goal that writes or that ran in a batch is not run \
+                 again for them: read them with logic_ask"
             };
             reply.serialize_entry("hint", why)?;
         }
