@@ -77,12 +77,42 @@ struct Entry {
 
 const VACANT: Entry = Entry { start: u32::MAX, length: 0, hash: 0, ascii: true };
 
+/// A name of 2 to 16 bytes, as its length and its two ends, which may overlap.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct ShortName(u64, u64, u8);
+
+const RECENT: usize = 1024;
+const NOT_RECENT: (ShortName, Atom) = (ShortName(0, 0, 0), Atom::NIL);
+
+impl ShortName {
+    #[inline(always)]
+    fn of(name: &[u8]) -> Option<Self> {
+        fn ends<const N: usize>(name: &[u8]) -> Option<[[u8; N]; 2]> {
+            Some([*name.first_chunk()?, *name.last_chunk()?])
+        }
+        let [first, last] = match name.len() {
+            17.. => return None,
+            8.. => ends(name)?.map(u64::from_le_bytes),
+            4.. => ends(name)?.map(|end| u32::from_le_bytes(end).into()),
+            _ => ends(name)?.map(|end| u16::from_le_bytes(end).into()),
+        };
+        Some(Self(first, last, name.len() as u8))
+    }
+
+    #[inline(always)]
+    fn place(self) -> usize {
+        ((self.0.rotate_left(29) ^ self.1).swap_bytes().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize
+    }
+}
+
 pub struct Atoms {
     /// All names, end to end.
     text: String,
     entries: Vec<Entry>,
     by_text: HashTable<u32>,
     vacant: Vec<u32>,
+    /// Short names that were lately interned, which are most of those that come next.
+    recent: Box<[(ShortName, Atom); RECENT]>,
     hasher: foldhash::fast::RandomState,
 }
 
@@ -96,6 +126,7 @@ impl Atoms {
             entries: Vec::new(),
             by_text: HashTable::new(),
             vacant: Vec::new(),
+            recent: Box::new([NOT_RECENT; RECENT]),
             hasher: Default::default(),
         };
         for code in 0..128 {
@@ -110,11 +141,20 @@ impl Atoms {
         atoms
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn intern(&mut self, name: &str) -> Atom {
         if let &[code] = name.as_bytes() {
             return Atom(code.into());
         }
+        let Some(short) = ShortName::of(name.as_bytes()) else { return self.look_up(name) };
+        let place = short.place();
+        if self.recent[place].0 != short {
+            self.recent[place] = (short, self.look_up(name));
+        }
+        self.recent[place].1
+    }
+
+    fn look_up(&mut self, name: &str) -> Atom {
         let hash = self.hash(name);
         let same = |&number: &u32| {
             let entry = self.entries[number as usize];
@@ -162,6 +202,7 @@ impl Atoms {
             }
         }
         self.text = text;
+        self.recent.fill(NOT_RECENT);
         self.by_text.retain(|&mut number| self.entries[number as usize].start != VACANT.start);
     }
 

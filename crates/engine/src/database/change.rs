@@ -84,14 +84,20 @@ impl Database {
     }
 
     /// Makes a predicate the program's own.
-    #[inline]
+    #[inline(always)]
     pub fn define(&mut self, id: PredicateId) {
         self.journal(id);
-        if !std::mem::replace(&mut self[id].known, true) {
-            self.changed(id);
-            if std::mem::take(&mut self[id].assumed) {
-                self.recompile_program();
-            }
+        if !self[id].known {
+            self.make_known(id);
+        }
+    }
+
+    #[cold]
+    fn make_known(&mut self, id: PredicateId) {
+        self[id].known = true;
+        self.changed(id);
+        if std::mem::take(&mut self[id].assumed) {
+            self.recompile_program();
         }
     }
 
@@ -131,20 +137,13 @@ impl Database {
     #[inline]
     fn insert(&mut self, id: PredicateId, place: Place, content: Content<'_>) -> Result<Position, Stop> {
         self.define(id);
-        let span = self[id].rows.span().or_else(|| self[id].rows.held.clone().map(|(stored, _)| stored));
-        let (first, last) = match (span, &self[id].rows.held) {
-            (Some(span), Some((stored, _))) => {
-                (*span.start().min(stored.start()), *span.end().max(stored.end()))
-            }
-            (span, _) => span.map_or((0, 0), |span| span.into_inner()),
-        };
+        let rows = &self[id].rows;
         let position = match place {
-            Place::First => first.saturating_sub(1),
-            Place::Last => last.saturating_add(1),
+            Place::First => rows.extent().start().saturating_sub(1),
+            Place::Last => rows.extent().end().saturating_add(1),
             Place::At(position) => position,
         };
-        let prepend =
-            self[id].rows.span().is_some_and(|span| position < *span.start()) && !self[id].rows.disordered;
+        let prepend = !rows.disordered && rows.span().is_some_and(|span| position < *span.start());
         if prepend && self[id].rows.start == 0 {
             self.rebuild(id, 8 + self[id].rows.count());
         }
@@ -180,7 +179,7 @@ impl Database {
 
 impl Machine {
     /// The predicate that a clause with this functor belongs to, unless that cannot be redefined.
-    #[inline]
+    #[inline(always)]
     pub fn definable(&mut self, scope: Scope, functor: Functor) -> Result<PredicateId, Stop> {
         if functor.arity > MAX_ARITY {
             return Err(self.representation_error("max_procedure_arity"));

@@ -64,13 +64,13 @@ impl Database {
     /// Call before a predicate changes.
     #[inline(always)]
     pub(super) fn journal(&mut self, id: PredicateId) {
-        if self.journalling && self[id].journal.is_none() {
+        if self.journalling && self[id].journal.is_none() && !self[id].deferred {
             self.open_journal(id);
         }
     }
 
     fn open_journal(&mut self, id: PredicateId) {
-        if self[id].deferred || self[id].scope == super::Scope::Library {
+        if self[id].scope == super::Scope::Library {
             return;
         }
         if self[id].rows.disordered {

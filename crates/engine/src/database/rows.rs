@@ -120,6 +120,15 @@ impl Rows {
         Some(*self.positions.get(self.start as usize)?..=*self.positions.last()?)
     }
 
+    /// The positions that a new first or last clause must stay clear of: those in use, and those stored.
+    #[inline]
+    pub(super) fn extent(&self) -> RangeInclusive<Position> {
+        match (self.span(), self.held.as_ref().map(|(stored, _)| stored)) {
+            (Some(span), Some(stored)) => *span.start().min(stored.start())..=*span.end().max(stored.end()),
+            (span, stored) => span.or(stored.cloned()).unwrap_or(0..=0),
+        }
+    }
+
     /// Whether the content is `Content::Keys`.
     #[inline(always)]
     pub(super) fn is_plain(&self, row: Row) -> bool {
