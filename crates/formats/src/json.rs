@@ -158,11 +158,11 @@ impl<M> Records<'_, M> {
         let values = || (0..self.items.len()).map(|row| self.value(row, column)).filter(|it| !it.is_null());
         let fits_float =
             |value: &Value| value.is_f64() || value.as_i64().is_some_and(|it| it.unsigned_abs() < 1 << 53);
-        let kinds: [(Type, &dyn Fn(&Value) -> bool); 4] = [
-            (Type::Text, &Value::is_string),
-            (Type::Boolean, &Value::is_boolean),
-            (Type::Integer, &is_integer),
-            (Type::Float, &fits_float),
+        let kinds = [
+            (Type::Text, Value::is_string as fn(&Value) -> bool),
+            (Type::Boolean, Value::is_boolean),
+            (Type::Integer, is_integer),
+            (Type::Float, fits_float),
         ];
         kinds.into_iter().find(|(_, fits)| values().all(fits)).map_or(Type::Json, |(kind, _)| kind)
     }

@@ -13,9 +13,10 @@ use crate::query::{pattern_clause, read};
 use crate::write::{Reading, Transaction};
 use crate::{Cell, Committed, Forget, Result, Rights, Selection};
 
-const BEYOND_REACH: [&str; 4] = [
+const BEYOND_REACH: [&str; 5] = [
     "backups, exports and the files that were loaded",
-    "other cells, and the names of sources, snapshots and predicates",
+    "other cells, collections, and upstream calls that are still unsettled in the journal",
+    "the names of cells, sources, snapshots and predicates",
     "replies that were already given, and the memory of other running processes until their workers sleep",
     "copies that the file system, the disk or a database server keeps, such as its own log and snapshots",
 ];
@@ -35,7 +36,7 @@ pub struct Erased {
     /// The handles of clauses that stay, but whose text or source has the entity's name in it.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub still_mentioned: Vec<String>,
-    pub not_reached: [&'static str; 4],
+    pub not_reached: [&'static str; 5],
 }
 
 enum Doomed {

@@ -133,14 +133,8 @@ impl Watches {
         let pairs = head.args().zip(call.args()).filter(|(_, argument)| is_fixed(argument));
         let fixed: HashMap<u32, TermRef<'_>> =
             pairs.filter_map(|(own, argument)| Some((own.as_var()?, argument))).collect();
-        let goals = Term::compound(
-            ",",
-            cells_analysis::guard(rule)
-                .into_iter()
-                .chain([Term::atom("true").as_ref()])
-                .take(1)
-                .chain([body?]),
-        );
+        let guard = cells_analysis::guard(rule).map_or_else(|| Term::atom("true"), TermRef::to_term);
+        let goals = Term::compound(",", [guard.as_ref(), body?]);
         Some(goals.as_ref().map_variables(|variable, out| match fixed.get(&variable) {
             Some(argument) => out.term(*argument),
             None => out.var(self.bound + variable),

@@ -9,16 +9,20 @@ use serde_json::{Value, json};
 use crate::support::{CELLS, Home};
 
 /// An editor's own `cells mcp`.
-struct Agent {
+pub struct Agent {
     process: Child,
     replies: BufReader<ChildStdout>,
     calls: u64,
 }
 
 impl Agent {
-    fn start(home: &Home) -> Self {
+    pub fn start(home: &Home) -> Self {
+        Self::with(home, &["--token-budget", "25000"])
+    }
+
+    pub fn with(home: &Home, options: &[&str]) -> Self {
         let mut command = home.command(CELLS);
-        command.args(["mcp", "--token-budget", "25000"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+        command.arg("mcp").args(options).stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut process = command.spawn().unwrap();
         let mut agent = Self { replies: BufReader::new(process.stdout.take().unwrap()), process, calls: 0 };
         let client = json!({"name": "test", "version": "1"});
@@ -44,7 +48,7 @@ impl Agent {
         serde_json::from_str::<Value>(&line).unwrap()["result"].take()
     }
 
-    fn call(&mut self, tool: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, tool: &str, arguments: Value) -> Value {
         self.send("tools/call", json!({"name": tool, "arguments": arguments}));
         serde_json::from_str(self.receive()["content"][0]["text"].as_str().unwrap()).unwrap()
     }

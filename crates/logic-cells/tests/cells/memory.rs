@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use crate::jobs::Agent;
 use crate::support::{Home, assert_contains};
 
 fn store(home: &Home, facts: &[&str], source: &str) -> Value {
@@ -36,6 +37,39 @@ fn an_expired_fact_is_seen_by_no_query_table_or_look_back() {
                  stamp_date_time(_U, _D, 'UTC'), format_time(atom(At), '%FT%T.%3fZ', _D)";
     let then = home.call("logic.query", json!({"prolog": "seen(X)", "as_of": home.rows(after)[0]["At"]}));
     assert_eq!(then["results"], json!([{"X": "both"}]));
+}
+
+#[test]
+fn a_table_in_an_awake_cell_follows_expiry_and_sources() {
+    let home = Home::with(
+        ":- table seen/1, paged/1. seen(X) :- alert(X). paged(X) :- fact_source(alert(X), pager).",
+    );
+    let mut agent = Agent::start(&home);
+    agent.call("logic_assert", json!({"facts": ["alert(a)"], "ttl": 2}));
+    let ask = |agent: &mut Agent, goal| agent.call("logic_ask", json!({"prolog": goal}))["results"].take();
+    assert_eq!((ask(&mut agent, "seen(X)"), ask(&mut agent, "paged(X)")), (json!([{"X": "a"}]), json!([])));
+    agent.call("logic_assert", json!({"facts": ["alert(a)"], "ttl": 1, "source": "pager"}));
+    assert_eq!(ask(&mut agent, "paged(X)"), json!([{"X": "a"}]));
+    std::thread::sleep(Duration::from_secs(2));
+    assert_eq!(ask(&mut agent, "seen(X) ; paged(X)"), json!([]));
+}
+
+#[test]
+fn a_caller_who_may_only_change_facts_cannot_lift_a_key() {
+    let home = Home::with("single_valued(plan/2, [1]). plan(dana, basic).");
+    let mut agent = Agent::with(&home, &["--facts-only"]);
+    assert_eq!(
+        agent.call("logic_assert", json!({"facts": ["plan(dana, pro)"], "key": []}))["superseded_count"],
+        1
+    );
+    for (tool, arguments) in [
+        ("logic_forget", json!({"pattern": "single_valued/2"})),
+        ("logic_query", json!({"prolog": "retract(single_valued(_, _))"})),
+        ("logic_assert", json!({"facts": ["single_valued(plan/2, [1])"], "ttl": 1})),
+        ("logic_forget", json!({"entity": "dana", "erase": true})),
+    ] {
+        assert_eq!(agent.call(tool, arguments)["error"]["code"], "forbidden", "{tool}");
+    }
 }
 
 #[test]

@@ -14,6 +14,7 @@ on_both! {
     a_scan_reads_one_revision_while_the_pages_change,
     an_erased_clause_is_gone_from_history_snapshots_and_records,
     a_fork_holds_what_its_origin_does,
+    several_cells_commit_together_or_not_at_all,
     a_total_holds_for_readers_while_others_transfer_and_fold,
 }
 
@@ -25,6 +26,26 @@ fn set(store: &Store, key: i64, value: i64) -> Result<View, Error> {
         }
         draft.append(pair(key, value).as_ref(), &source("a"))
     })
+}
+
+fn several_cells_commit_together_or_not_at_all(place: &Place) -> Outcome {
+    let store = place.open()?;
+    let drafts = |fact: &str| {
+        let draft = |name| {
+            let mut draft = store.view(&scope(name))?.draft();
+            draft.append(term(fact).as_ref(), &source("a")).map(|_| draft)
+        };
+        ["left", "main", "right"].into_iter().map(draft).collect::<Result<Vec<_>, Error>>()
+    };
+    let views = store.commit_all(drafts("p(1)")?)?;
+    assert_eq!(views.iter().map(View::revision).collect::<Vec<_>>(), [1, 1, 1]);
+    let stale = drafts("p(2)")?;
+    assert_all(&store, "a", &["p(3)"])?;
+    assert_eq!(store.commit_all(stale).err(), Some(Error::Conflict));
+    for name in ["left", "right"] {
+        assert_eq!(listing(&place.open()?.view(&scope(name))?)?, ["p(1)"]);
+    }
+    Ok(())
 }
 
 fn a_revision_is_found_by_its_time(place: &Place) -> Outcome {

@@ -24,7 +24,7 @@ pub struct Declare {
     /// What a fact of it means.
     pub description: Option<String>,
     /// The arguments that determine the rest, counted from 1, such as [1].
-    pub key: Option<Vec<NonZeroUsize>>,
+    pub key: Vec<NonZeroUsize>,
     /// In place of predicate: an attribute, a metric or a relation that has one value for each entity.
     pub single_valued: Option<String>,
     pub expected_revision: ExpectedRevision,
@@ -40,10 +40,10 @@ impl Tool<Services> for Declare {
         let invalid = |message: String| Err(Error::new(Code::InvalidArgument, message));
         let is_described = self.description.is_some() || !self.arguments.is_empty();
         let predicate = match (self.predicate, self.single_valued) {
-            (None, Some(name)) if !is_described && self.key.is_none() => {
+            (None, Some(name)) if !is_described && self.key.is_empty() => {
                 return cell.declare(&[Declaration::SingleValued(name)]);
             }
-            (Some(_), None) if !is_described && self.key.is_none() => {
+            (Some(_), None) if !is_described && self.key.is_empty() => {
                 return invalid("give `arguments`, `description` or `key`".into());
             }
             (Some(predicate), None) => cell.predicate_named(&predicate)?,
@@ -57,8 +57,8 @@ impl Tool<Services> for Declare {
         if ![0, predicate.arity as usize].contains(&self.arguments.len()) {
             return invalid(format!("{predicate} needs {} names in `arguments`", predicate.arity));
         }
-        let key =
-            self.key.map(|key| Declaration::Key(predicate.clone(), key.iter().map(|it| it.get()).collect()));
+        let key = (!self.key.is_empty())
+            .then(|| Declaration::Key(predicate.clone(), self.key.iter().map(|it| it.get()).collect()));
         let known = cell.described()?.remove(&predicate).unwrap_or_default();
         let description = is_described.then(|| Declaration::Description {
             predicate,

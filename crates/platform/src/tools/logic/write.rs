@@ -38,7 +38,9 @@ pub struct Assert {
 
 impl Assert {
     pub(super) fn into_request(self) -> Result<cell::Assert> {
-        let supersede = Supersede { attributes: self.replace, key: self.key, last_wins: false };
+        // Some models fill in every parameter, and an empty key would supersede a whole predicate.
+        let key = self.key.filter(|key| !key.is_empty());
+        let supersede = Supersede { attributes: self.replace, key, last_wins: false };
         Ok(cell::Assert {
             clauses: typed::clauses("facts", self.facts)?,
             source: self.source,
