@@ -80,10 +80,7 @@ pub struct Place {
 impl Place {
     /// The place of a byte in any text.
     pub fn at_offset(file: &str, text: &str, offset: usize) -> Option<Self> {
-        let start = text.floor_char_boundary(offset);
-        let line = text[..start].matches('\n').count() as u32 + 1;
-        let column = text[..start].chars().rev().take_while(|&c| c != '\n').count() as u32 + 1;
-        let span = cells_syntax::Span { start, end: start, line, column };
+        let span = cells_syntax::Span::at(text, text.floor_char_boundary(offset));
         Some(Self::of(SyntaxError::new(text, span, "", String::new()), Some(file.into())))
     }
 

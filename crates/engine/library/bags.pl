@@ -24,11 +24,17 @@ free_witness(Template, Goal, Witness, Plain) :-
     '$other_variables'(Plain, Bound, Free),
     Witness =.. [v|Free].
 
-unquantified(Goal, Plain, Bound0, Bound) :-
-    (   nonvar(Goal), Goal = Variables^Inner
-    ->  unquantified(Inner, Plain, Variables-Bound0, Bound)
+unquantified(Goal, Plain, Bound0, Bound) :- unquantified(Goal, 0, Plain, Bound0, Bound).
+
+% Only a chain of ^ that is longer than anyone writes is checked for a cycle.
+unquantified(Goal, Depth, Plain, Bound0, Bound) :-
+    Next is Depth+1,
+    (   Depth =:= 1000, cyclic_term(Goal)
+    ->  throw(error(representation_error(acyclic_term), _))
+    ;   nonvar(Goal), Goal = Variables^Inner
+    ->  unquantified(Inner, Next, Plain, Variables-Bound0, Bound)
     ;   nonvar(Goal), Goal = Cell:Quantified, nonvar(Quantified), Quantified = Variables^Inner
-    ->  unquantified(Cell:Inner, Plain, Variables-Bound0, Bound)
+    ->  unquantified(Cell:Inner, Next, Plain, Variables-Bound0, Bound)
     ;   Plain = Goal, Bound = Bound0
     ).
 

@@ -25,6 +25,9 @@ fn describe(formal: TermRef<'_>) -> Option<String> {
     Some(match (name, args.as_slice()) {
         ("instantiation_error", []) => "an argument is unbound where a value is needed".into(),
         ("uninstantiation_error", &[found]) => format!("expected an unbound variable, found {}", show(found)),
+        ("type_error" | "representation_error", &[kind, ..]) if kind.as_atom() == Some("acyclic_term") => {
+            "a cyclic term, such as X = f(X) makes, cannot be stored, tabled, written or returned".into()
+        }
         ("type_error", &[kind, found]) if kind.as_atom() == Some("evaluable") => {
             format!("{} is not an arithmetic function", show(found))
         }

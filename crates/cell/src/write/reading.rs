@@ -136,15 +136,9 @@ impl Reading {
         part: &mut Part,
         progress: &dyn Fn(usize) -> Result<()>,
     ) -> Result<()> {
-        let dotted;
         // A file that stops short of its last dot may have been cut off, so only other text may leave it out.
-        let text = if part.merge == Merge::Distinct && lacks_final_dot(text, &self.syntax) {
-            dotted = format!("{text}\n.");
-            &dotted
-        } else {
-            text
-        };
-        let (mut program, mut count) = (Program::new(text), 0);
+        let mut program = Program::new(text).needs_last_dot(part.merge != Merge::Distinct);
+        let mut count = 0;
         let mut archive_read_to = is_archive(text).then_some(0);
         while let Some(entry) = program.next(&mut self.syntax) {
             match entry {
@@ -244,19 +238,6 @@ impl Reading {
             Some(error) => Err(error),
         }
     }
-}
-
-fn lacks_final_dot(text: &str, syntax: &Syntax) -> bool {
-    let last_line = text.trim_end().rsplit('\n').next().unwrap_or_default();
-    if !text.contains(['%', '*']) {
-        return !last_line.ends_with('.') && !last_line.is_empty();
-    }
-    // The text may end in a comment, which only the reader can tell.
-    let (mut program, mut syntax, mut lacks) = (Program::new(text), syntax.clone(), false);
-    while let Some(entry) = program.next(&mut syntax) {
-        lacks = entry.is_err_and(|error| &*error.code == "end_of_file");
-    }
-    lacks
 }
 
 pub fn singleton_warning(names: &[&str], place: Option<Place>) -> Warning {

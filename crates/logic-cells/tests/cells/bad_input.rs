@@ -134,3 +134,20 @@ fn json_that_is_broken_or_too_deep_is_refused() {
         assert_eq!(reply["error"]["code"], "invalid_argument");
     }
 }
+
+#[test]
+fn an_error_at_the_end_of_a_fact_is_shown_in_that_fact() {
+    let home = Home::new();
+    let error = &home.cells(&["assert", "default", "k(", "--json"]).with_status(2).json()["error"];
+    assert_eq!((&error["line"], &error["column"], &error["excerpt"]), (&json!(1), &json!(3), &json!("k(")));
+    home.ok(&["assert", "default", "k(1). k(2) % two", "k(3)"]);
+    assert_eq!(home.rows("k(X)"), json!([{"X": 1}, {"X": 2}, {"X": 3}]));
+}
+
+#[test]
+fn a_cyclic_term_is_an_error_that_says_so() {
+    let home = Home::with(":- table p/1. p(_).");
+    for goal in ["X = f(X)", "_X = f(_X), p(_X)", "_X = _^_X, bagof(_, _X, _)"] {
+        assert_contains(home.cells(&["query", "default", goal]).with_status(2).stderr, &["a cyclic term"]);
+    }
+}

@@ -70,6 +70,12 @@ impl<'a> Program<'a> {
         }
     }
 
+    /// Says whether the last clause must end in a dot, as it must by default.
+    pub fn needs_last_dot(mut self, needed: bool) -> Self {
+        self.reader.needs_last_dot = needed;
+        self
+    }
+
     /// The next item. Directives change `syntax` for the rest of the text. Reading goes on after an error.
     pub fn next(&mut self, syntax: &mut Syntax) -> Option<Result<Entry<'_>, SyntaxError>> {
         self.made.pop_front();

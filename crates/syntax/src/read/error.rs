@@ -14,12 +14,19 @@ pub struct Span {
 impl Span {
     pub(crate) const START: Self = Self { start: 0, end: 0, line: 1, column: 1 };
 
+    /// The place of the character that starts at byte `start`.
+    pub fn at(text: &str, start: usize) -> Self {
+        Self::START.then(text, start, start)
+    }
+
     /// A later span of the same text. Counting on from this one keeps a whole file linear.
     pub(crate) fn then(self, text: &str, start: usize, end: usize) -> Self {
         let between = &text[self.start..start];
         let (column, last_line) =
-            between.rsplit_once('\n').map_or((self.column, between), |(_, last)| (1, last));
-        let lines = between.bytes().filter(|&byte| byte == b'\n').count();
+            between.rsplit_once(['\n', '\r']).map_or((self.column, between), |(_, last)| (1, last));
+        let ends_alone = |&(at, _): &(usize, &str)| !text[self.start + at..].starts_with("\r\n");
+        let lines = between.bytes().filter(|&byte| byte == b'\n').count()
+            + between.match_indices('\r').filter(ends_alone).count();
         Self {
             start,
             end,
@@ -74,6 +81,8 @@ pub(super) struct Fault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     OperatorExpected,
+    /// An operator of another language, with what to write instead.
+    Foreign(&'static str),
     TermExpected,
     Clash,
     BareOperator,
@@ -103,6 +112,24 @@ impl Kind {
         Fault { kind: self, at }
     }
 
+    /// A closer diagnosis, where `rest` starts with a well-known mistake.
+    pub fn before(self, rest: &str) -> Self {
+        const CONSTRAINTS: &str =
+            "constraints (library(clpfd)) are not supported: use between/3, is/2 and comparisons";
+        let symbols = rest.split(|c| !"<=>!&#\\".contains(c)).next().unwrap_or_default();
+        match symbols {
+            _ if self != Self::OperatorExpected => self,
+            "<=" => Self::Foreign("`<=` is not an operator: write `=<`"),
+            "!=" | "<>" => {
+                Self::Foreign("this is not an operator: write `\\=` for terms, `=\\=` for numbers")
+            }
+            "&&" => Self::Foreign("`&&` is not an operator: write a comma"),
+            "#=" | "#\\=" | "#<" | "#>" | "#=<" | "#>=" => Self::Foreign(CONSTRAINTS),
+            _ if rest.starts_with("ins ") => Self::Foreign(CONSTRAINTS),
+            _ => self,
+        }
+    }
+
     /// The code, and the message.
     pub fn describe(self) -> (&'static str, &'static str) {
         match self {
@@ -110,6 +137,7 @@ impl Kind {
                 "operator_expected",
                 "operator expected: is a comma, a final dot or a pair of quotes missing?",
             ),
+            Self::Foreign(message) => ("operator_expected", message),
             Self::TermExpected => ("cannot_start_term", "a term is expected here"),
             Self::Clash => ("operator_clash", "operator priorities clash: add parentheses"),
             Self::BareOperator => ("operator_clash", "an operator used as an operand needs parentheses"),

@@ -81,6 +81,7 @@ pub struct Reader<'a> {
     builder: Builder,
     /// The latest place that was given out.
     span: Span,
+    pub(crate) needs_last_dot: bool,
 }
 
 impl<'a> Reader<'a> {
@@ -90,9 +91,9 @@ impl<'a> Reader<'a> {
         parser.lexer.skip_while(|c| c == '\u{feff}');
         let span = Span { start: parser.lexer.at, ..Span::START };
         if ["#!/", "#! "].iter().any(|start| parser.lexer.rest().starts_with(start)) {
-            parser.lexer.skip_while(|c| c != '\n');
+            parser.lexer.skip_while(|c| !matches!(c, '\n' | '\r'));
         }
-        Self { parser, builder: Builder::default(), span }
+        Self { parser, builder: Builder::default(), span, needs_last_dot: true }
     }
 
     /// The next term. After an error, reading goes on past the next final dot.
@@ -110,13 +111,13 @@ impl<'a> Reader<'a> {
             return None;
         }
         let fault = match self.parser.term(syntax) {
-            Ok(true) => {
+            Ok(dotted) if dotted || !self.needs_last_dot => {
                 self.span = self.span.then(text, start, self.parser.lexer.at);
                 self.builder.clear();
                 self.parser.tree.build(&mut self.builder);
                 return Some(Ok(()));
             }
-            Ok(false) => Kind::NoFinalDot.at(text.len()),
+            Ok(_) => Kind::NoFinalDot.at(text.len()),
             Err(fault) => fault,
         };
         while !self.parser.ended {
@@ -146,7 +147,7 @@ impl<'a> Reader<'a> {
         // A fault at the very end is shown after the last thing written, not on an empty line.
         let at = if fault.at == text.len() { text.trim_end().len().max(self.span.start) } else { fault.at };
         self.span = self.span.then(text, at, at);
-        let (code, message) = fault.kind.describe();
+        let (code, message) = fault.kind.before(&text[at..]).describe();
         SyntaxError::new(text, self.span, code, message.into())
     }
 }

@@ -120,3 +120,20 @@ fn conditional_sections_are_chosen_by_what_the_system_has() {
     ];
     assert_eq!(items(":- if(ready).\na."), expected);
 }
+
+#[test]
+fn lines_are_counted_whatever_ends_them() {
+    for end in ["\n", "\r\n", "\r"] {
+        let read = items(&["#!/usr/bin/env swipl", "a.", "", "b(1."].join(end));
+        assert_eq!(read, ["a", "line 4, column 4: `)` is expected here"], "{end:?}");
+    }
+}
+
+#[test]
+fn operators_of_other_languages_are_named() {
+    for (goal, advice) in [("X <= 1", "`=<`"), ("X != 1", "`\\=`"), ("a && b", "comma"), ("X #= 1", "clpfd")]
+    {
+        let read = items(&format!("p(X) :- {goal}."));
+        assert!(read[0].contains(advice) && !read[0].contains("operator expected"), "{read:?}");
+    }
+}
