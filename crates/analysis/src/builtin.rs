@@ -52,14 +52,18 @@ pub(crate) fn refusal(predicate: &Indicator) -> Option<Violation> {
     Some(Violation { predicate: predicate.clone(), reason })
 }
 
-/// Whether `goal` is a `format` that may call one of its arguments, with `~@`.
+/// Whether `goal` is a `format`, or one of its kin, that may call one of its arguments, with `~@`.
 pub(crate) fn hides_goals(goal: TermRef<'_>) -> bool {
-    let Some(("format", arity @ (2 | 3))) = goal.functor() else { return false };
+    let template = match goal.functor() {
+        Some(("format", 2) | ("format_to_codes", 3)) => 0,
+        Some(("format" | "ansi_format", 3)) => 1,
+        _ => return false,
+    };
     // A directive's letter follows a count, a `*`, or a backquote and any character.
     let calls = |directive: &str| {
         directive.split(char::is_alphabetic).next().is_some_and(|start| start.contains('@'))
     };
-    match goal.args().nth(arity - 2).map(TermRef::view) {
+    match goal.args().nth(template).map(TermRef::view) {
         Some(View::Atom(text) | View::String(text)) => {
             text.contains("~`") && text.contains('@') || text.split('~').skip(1).any(calls)
         }

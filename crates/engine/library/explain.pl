@@ -16,6 +16,7 @@
 % A need is needs(Written, Called, Why), where Why is one of
 %   test                            missing(SimilarFacts)           holds(Steps): what a negation found
 %   withheld                        repeated                        cut_off
+%   gives(Value): what an aggregation comes to instead
 %   rules(Tries), each try being tried(Clause, Held, Needs), skipped(Clause) or cut_off.
 explanation_of(Goal, Explanation) :-
     must_be(callable, Goal),
@@ -93,8 +94,7 @@ expl_enter(matches(Goal), State, Above) -->
     { functor(Goal, Name, Arity), functor(Head, Name, Arity), clause(Head, Body) },
     { subsumes_term(Head, Goal), Head = Goal },
     [rule(Goal, Body, Steps)],
-    { expl_conjuncts(Body, Body, Parts, []),
-      ( member(Part-_, Parts), Part == ! -> Committing = Body ; Committing = (!, Body) ),
+    { ( expl_commits_at_once(Goal, Body) -> Committing = (!, Body) ; Committing = Body ),
       expl_goal(Committing, State, Above, Steps, []) }.
 
 expl_goal(Goal, _, _) --> { var(Goal) }, !, { instantiation_error(Goal) }.
@@ -209,7 +209,8 @@ expl_defined(Goal, State) :-
         \+ predicate_property(Goal, imported_from(_))
     ).
 
-% What a builtin that calls goals stands for.
+% What a builtin that calls goals stands for. A meaning names no library predicate but the builtin itself,
+% since the program may have its own definition of any other.
 expl_means(not(Goal), \+ Goal).
 expl_means(once(Goal), (Goal -> true)).
 expl_means(ignore(Goal), (Goal -> true ; true)).
@@ -219,9 +220,12 @@ expl_means(phrase(Body, List), phrase(Body, List, [])).
 expl_means(phrase(Body, List, Rest), (From = List, To = Rest, Goal)) :-
     nonvar(Body),
     dcg_translate_rule((parse --> Body), (parse(From, To) :- Goal)).
-expl_means(include(Test, List, Kept), Goal) :- expl_filter(List, Test, Kept, _, Goal).
-expl_means(exclude(Test, List, Left), Goal) :- expl_filter(List, Test, _, Left, Goal).
-expl_means(partition(Test, List, Kept, Left), Goal) :- expl_filter(List, Test, Kept, Left, Goal).
+expl_means(include(Test, List, Kept), Goal) :-
+    expl_filter(List, Test, Kept, _, next(Items, Ks, _, include(Test, Items, Ks)), Goal).
+expl_means(exclude(Test, List, Left), Goal) :-
+    expl_filter(List, Test, _, Left, next(Items, _, Ls, exclude(Test, Items, Ls)), Goal).
+expl_means(partition(Test, List, Kept, Left), Goal) :-
+    expl_filter(List, Test, Kept, Left, next(Items, Ks, Ls, partition(Test, Items, Ks, Ls)), Goal).
 expl_means(foldl(Step, List, Start, End), Goal) :-
     is_list(List),
     (   List = [Item|Items]
@@ -256,11 +260,10 @@ expl_heads([[Head|Tail]|Lists], [Head|Heads], [Tail|Tails]) :- expl_heads(Lists,
 expl_empty([]).
 expl_empty([[]|Lists]) :- expl_empty(Lists).
 
-expl_filter(List, Test, Kept, Left, Goal) :-
+expl_filter(List, Test, Kept, Left, next(Items, Ks, Ls, Rest), Goal) :-
     is_list(List),
     (   List = [Item|Items]
-    ->  Goal = ( ( call(Test, Item) -> Kept = [Item|Ks], Left = Ls ; Kept = Ks, Left = [Item|Ls] ),
-                 partition(Test, Items, Ks, Ls) )
+    ->  Goal = ( ( call(Test, Item) -> Kept = [Item|Ks], Left = Ls ; Kept = Ks, Left = [Item|Ls] ), Rest )
     ;   Goal = (Kept = [], Left = [])
     ).
 
@@ -300,11 +303,13 @@ expl_aggregate(Goal, Inner, Again, Replacement, State, Above) -->
           ;   Proofs = [[cut_off(Inner)]]
           ) }
     ;   { findall(Inner-Steps, expl_opaque(Inner, State, Above, Steps, []), Pairs),
-          pairs_keys_values(Pairs, Solutions, Proofs),
+          pairs_keys_values(Pairs, Found, Proofs),
+          % The program may have its own member/2, but not its own arg/3.
+          compound_name_arguments(Solutions, solutions, Found),
           % On SWI-Prolog, ^ is a goal only to the aggregations that group.
           (   functor(Goal, Name, _), memberchk(Name, [bagof, setof, aggregate])
-          ->  Replacement = (Solutions^member(Inner, Solutions))
-          ;   Replacement = member(Inner, Solutions)
+          ->  Replacement = (Place^Solutions^arg(Place, Solutions, Inner))
+          ;   Replacement = arg(_, Solutions, Inner)
           ),
           call(Again) }
     ),

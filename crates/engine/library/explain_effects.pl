@@ -130,16 +130,27 @@ expl_within(Goal, Inner) :-
     ->  ( copy_term_nat(Goal, Copy), expl_means(Copy, Body) -> Inner = [Body] ; Inner = [_] )
     ;   Goal = apply(Closure, Extra)
     ->  Inner = [Applied], ignore((is_list(Extra), expl_extend(Closure, Extra, Applied)))
-    ;   Name == format
-    ->  ( expl_formats_calls(Arguments) -> Inner = [_] ; Inner = [] )
+    ;   expl_template(Goal, Template)
+    ->  ( expl_template_calls(Template) -> Inner = [_] ; Inner = [] )
     ;   predicate_property(Goal, meta_predicate(Head))
     ->  Head =.. [_|Kinds], expl_called(Kinds, Arguments, Inner)
     ;   Inner = []
     ).
 
-expl_formats_calls(Arguments) :-
-    append(_, [Template, _], Arguments),
-    ( atomic(Template) -> sub_atom(Template, _, _, _, '~@') ; true ).
+expl_template(format(Template, _), Template).
+expl_template(format(_, Template, _), Template).
+expl_template(ansi_format(_, Template, _), Template).
+expl_template(format_to_codes(Template, _, _), Template).
+
+% The template may hold ~@, with or without a count.
+expl_template_calls(Template) :- \+ ground(Template), !.
+expl_template_calls(Template) :-
+    catch(text_to_string(Template, Text), error(_, _), fail),
+    split_string(Text, "~", "0123456789*:", [_|Directives]),
+    member(Directive, Directives),
+    sub_string(Directive, Before, _, _, "@"),
+    ( Before =:= 0 ; sub_string(Directive, 0, _, _, "`") ),
+    !.
 
 expl_called([], [], []).
 expl_called([Kind|Kinds], [Argument|Arguments], Goals) :-

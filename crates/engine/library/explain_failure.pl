@@ -63,9 +63,28 @@ expl_branches((Either ; Or), (A ; B), State, Branches) :-
     ).
 expl_branches((If -> Then), (C -> T), State, Branches) :-
     expl_branches((If -> Then ; fail), (C -> T ; fail), State, Branches).
+expl_branches(_, Goal, State, [Copy-Calls]) :-
+    Goal =.. [maplist, Closure|Lists],
+    \+ expl_defined(Goal, State),
+    expl_limit(solutions, Most),
+    expl_each_call(Lists, Closure, Most, Calls),
+    copy_term_nat(Calls, Copy).
 expl_branches(once(Written), once(Goal), _, [Written-Goal]).
 expl_branches(forall(_, Written), forall(If, Then), State, [Written-Then]) :-
     expl_holds((If, \+ Then), State).
+
+% The calls that maplist makes, if its lists have one length, which is at most Most.
+expl_each_call(Lists, Closure, Most, Calls) :-
+    member(List, Lists),
+    is_list(List),
+    !,
+    (   expl_heads(Lists, Heads, Tails)
+    ->  Most > 0, Fewer is Most - 1,
+        expl_extend(Closure, Heads, First),
+        Calls = (First, Rest),
+        expl_each_call(Tails, Closure, Fewer, Rest)
+    ;   expl_empty(Lists), Calls = true
+    ).
 
 expl_is_fail(Goal) :- ( Goal == fail ; Goal == false ), !.
 
@@ -86,10 +105,18 @@ expl_why(Goal, State, Above, Why) :-
         ( Found = [Steps] -> Why = holds(Steps) ; Why = test )
     ;   Goal =.. [call, Closure|Arguments], expl_extend(Closure, Arguments, Called)
     ->  expl_why(Called, State, Above, Why)
+    ;   ( Goal = phrase(Body, List), Rest = [] ; Goal = phrase(Body, List, Rest) ),
+        expl_extend(Body, [List, Rest], Called), expl_defined(Called, State)
+    ->  expl_why(Called, State, Above, Why)
+    ;   expl_any_result(Goal, Open, Value), expl_pure(Open, State), call(Open)
+    ->  Why = gives(Value)
     ;   expl_acts(Goal)
     ->  Why = withheld
     ;   Why = test
     ).
+
+expl_any_result(findall(Template, Goal, _), findall(Template, Goal, Value), Value).
+expl_any_result(aggregate_all(Spec, Goal, _), aggregate_all(Spec, Goal, Value), Value).
 
 expl_counterexample(Goal, State, Steps) :-
     expl_limit(steps, Room),
@@ -97,13 +124,22 @@ expl_counterexample(Goal, State, Steps) :-
     expl_proof(Goal, State, Steps).
 
 expl_why_not(Goal, Key, State, Above, Why) :-
-    findall((Head :- Body), (expl_simulated_rule(Goal, Head, Body, State), \+ Head \= Goal), Rules),
+    findall((Head :- Body), (expl_simulated_rule(Goal, Head, Body, State), expl_matches(Head, Goal)), Rules),
     length(Above, Depth),
     (   Rules == [] -> expl_similar(Goal, State, Similar), Why = missing(Similar)
     ;   memberchk(Key, Above) -> Why = repeated
-    ;   ( expl_limit(depth, Depth) ; predicate_property(Goal, ssu) ) -> Why = cut_off
+    ;   expl_limit(depth, Depth) -> Why = cut_off
     ;   Why = rules(Tries), expl_try(Rules, Goal, State, [Key|Above], Tries)
     ).
+
+expl_matches(Head, Goal) :-
+    ( predicate_property(Goal, ssu) -> subsumes_term(Head, Goal) ; \+ Head \= Goal ).
+
+% A rule with => and no guard commits as soon as its head matches.
+expl_commits_at_once(Goal, Body) :-
+    predicate_property(Goal, ssu),
+    expl_conjuncts(Body, Body, Parts, []),
+    \+ ( member(Part-_, Parts), Part == ! ).
 
 expl_simulated_rule(Goal, Head, Body, State) :-
     functor(Goal, Name, Arity),
@@ -124,7 +160,7 @@ expl_try([Rule|Rules], Goal, State, Above, Tries) :-
         copy_term(Goal, Head),
         expl_furthest(Written, Called, State, Above, Held, Needs, Cut),
         Tries = [tried(Rule, Held, Needs)|Rest],
-        (   Cut == true
+        (   ( Cut == true ; expl_commits_at_once(Goal, Written) )
         ->  findall(skipped(Later), member(Later, Rules), Rest)
         ;   expl_try(Rules, Goal, State, Above, Rest)
         )

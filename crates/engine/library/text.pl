@@ -194,10 +194,12 @@ print_message(Kind, Message) :-
     ;   true
     ).
 
+% A message is often a caught term, which analysis cannot see, so it never calls a goal.
 '$message_text'(Message, Text) :-
-    (   subsumes_term(format(_, _), Message)
-    ->  Message = format(Template, Arguments),
-        format(string(Text), Template, Arguments)
+    (   subsumes_term(format(_, _), Message),
+        Message = format(Template, Arguments),
+        \+ expl_template_calls(Template)
+    ->  format(string(Text), Template, Arguments)
     ;   subsumes_term(error(_, _), Message)
     ->  '$error_text'(Message, Text)
     ;   format(string(Text), "Unknown message: ~q", [Message])

@@ -171,3 +171,10 @@ fn deep_and_wide_rules_do_not_overflow_the_stack() {
         Class::WellFounded
     );
 }
+
+#[test]
+fn a_template_that_calls_a_goal_is_never_proved_to_end() {
+    for body in ["format('~@', [p])", "ansi_format([], '~0@', [p])", "format_to_codes('~@', [p], _)"] {
+        assert_eq!(last(&format!("p :- {body}.")).termination.class, Class::Unbounded, "{body}");
+    }
+}

@@ -95,6 +95,51 @@ fn an_explanation_agrees_with_the_query() {
 }
 
 #[test]
+fn a_programs_own_library_predicates_do_not_change_an_explanation() {
+    let home = Home::with(
+        "partition(_, _, mine, mine). member(ann, red). n(1). n(2). big(2).
+         kept(In, Out) :- include(big, [1, 2], In), exclude(big, [1, 2], Out).
+         logged(L) :- findall(X, (n(X), assertz(log(X))), L).
+         grouped(L) :- bagof(X, (n(X), assertz(log(X))), L).
+         none(L) :- findall(X, (n(X), X > 2, assertz(log(X))), L).",
+    );
+    assert_eq!(explain(&home, "kept(In, Out)")["answer"], json!({"In": [2], "Out": [1]}));
+    for (goal, list) in [("logged(L)", json!([1, 2])), ("grouped(L)", json!([1, 2])), ("none(L)", json!([]))]
+    {
+        assert_eq!(explain(&home, goal)["answer"]["L"], list, "{goal}");
+    }
+}
+
+#[test]
+fn why_not_looks_into_aggregates_maps_grammars_and_committing_rules() {
+    let home = Home::with(
+        "n(1). n(2).
+         total(N) :- aggregate_all(count, n(_), N).
+         greeting --> [hello], { n(3) }.
+         size(X, S), X > 9 => S = big.
+         size(_, S) => S = small.
+         size(_, S) => S = big.",
+    );
+    let why_not = |goal| explain(&home, goal)["why_not"].clone();
+    assert_contains(&why_not("total(3)")[0]["message"], &["N is 3: it gives 2"]);
+    assert_eq!(why_not("maplist(n, [1, 5, 2])")[0]["message"], "needs n(5): no fact or rule matches");
+    assert_eq!(why_not("phrase(greeting, [hello])")[0]["goal"], "n(3)");
+    let size = why_not("size(1, big)");
+    assert_eq!((&size[0]["goal"], &size[1]["goal"]), (&json!("1 > 9"), &json!("big = small")));
+    assert_contains(&size[2]["message"], &["not tried"]);
+}
+
+#[test]
+fn a_write_within_a_template_is_withheld() {
+    let home = Home::with("n(1).");
+    for call in ["format('~0@', [G])", "ansi_format([], '~@', [G])", "format_to_codes(`~@`, [G], _)"] {
+        assert!(explain(&home, &format!("G = assertz(n(2)), {call}"))["withheld"].is_string(), "{call}");
+    }
+    assert_eq!(explain(&home, "format('ann@shop ~w', [1])")["holds"], true);
+    assert_eq!(explain(&home, "print_message(error, format('~@', [assertz(n(2))]))")["holds"], true);
+}
+
+#[test]
 fn recursion_on_cyclic_data_has_a_short_proof_that_does_not_rest_on_itself() {
     let home = Home::with(GRAPH);
     for goal in ["left(a, d)", "right(a, d)", "both(a, d)", "hops(a, d, N)"] {

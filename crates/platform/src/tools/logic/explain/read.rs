@@ -223,8 +223,12 @@ impl<'a> Reading<'a> {
             }
         }
         let (name, args) = parts(why);
-        unmet.message += match (name, &args[..]) {
+        let reason = match (name, &args[..]) {
             ("test", _) => "",
+            ("gives", &[value]) => {
+                unmet.message += &format!(": it gives {}", self.text(value));
+                ""
+            }
             ("missing", &[similar]) => {
                 unmet.similar = items(similar).into_iter().map(|fact| self.text(fact)).collect();
                 ": no fact or rule matches"
@@ -245,6 +249,7 @@ impl<'a> Reading<'a> {
                 ": why it fails is left out"
             }
         };
+        unmet.message += reason;
         Some(unmet)
     }
 
