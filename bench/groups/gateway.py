@@ -3,16 +3,13 @@
 Build first with `cargo build --release --bin cells --example gateway_overhead`.
 """
 
-import json
 import statistics
-import subprocess
-import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 from bench import systems
 from bench.groups.cells import Home, seconds, swipl
+from bench.groups.writes import client
 from bench.harness import BenchError, Options, execute, heading, row
 
 POLICY = """
@@ -26,35 +23,6 @@ stored(K, R) :- record('store.get', [collection-rates, key-K], R).
 """
 KEYS = 100
 
-Call = Callable[[str, dict[str, object]], float]
-
-
-@contextmanager
-def client(home: Home) -> Iterator[Call]:
-    """Calls tools of one `cells mcp`, and gives the microseconds that each took."""
-    pipe = subprocess.PIPE
-    with subprocess.Popen([home.cells, "mcp"], stdin=pipe, stdout=pipe, env=home.env, text=True) as server:
-
-        def send(message: dict[str, object]) -> str:
-            assert server.stdout
-            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
-            return str(server.stdout.readline()) if "id" in message else ""
-
-        def call(tool: str, arguments: dict[str, object]) -> float:
-            start = time.perf_counter()
-            reply = send({"id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}})
-            elapsed = time.perf_counter() - start
-            result = json.loads(reply)["result"]
-            if result["isError"] or result["structuredContent"].get("results") == []:
-                raise BenchError(f"{tool} {arguments} gave {reply}")
-            return elapsed * 1e6
-
-        about = {"name": "bench", "version": "0"}
-        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": about}
-        send({"id": 0, "method": "initialize", "params": hello})
-        send({"method": "notifications/initialized"})
-        yield call
-
 
 def medians(rounds: int, *ways: Callable[[], float]) -> list[float]:
     """The ways take turns."""
@@ -67,10 +35,10 @@ def report(work: str, ours: float, against: str, theirs: float) -> None:
 
 
 def calls(home: Home) -> None:
-    with client(home) as call:
+    with client([home.cells, "mcp"], home.env) as call:
 
         def query(goal: str) -> Callable[[], float]:
-            return lambda: call("logic_query", {"prolog": goal})
+            return lambda: call("logic_query", {"prolog": f"{goal} -> true ; throw(wrong)"}) * 1000
 
         def each(goal: str, times: int) -> Callable[[], float]:
             loop = query(f"forall((between(1, {times // KEYS}, _), between(1, {KEYS}, _K)), {goal})")
@@ -80,7 +48,7 @@ def calls(home: Home) -> None:
             call("store_put", {"collection": "rates", "key": key, "value": {"rate": 3}})
         outside, one, none, hit = medians(
             300,
-            lambda: call("store_get", {"collection": "rates", "key": 7}),
+            lambda: call("store_get", {"collection": "rates", "key": 7}) * 1000,
             query("fetch(7, [rate-3])"),
             query("price(7, 7)"),
             query("cached(7, [rate-3])"),

@@ -181,6 +181,8 @@ fn a_failure_binds_a_marker_is_listed_and_does_not_pass_for_a_no() {
     }
     let outcome = home.cells(&["query", "default", "call_tool(nothing, [], [_|_])"]).with_status(2);
     assert_contains(outcome.stderr, &["there is no tool `nothing`"]);
+    let unexplained = home.error("logic.explain", json!({"prolog": "call_ns(other, nothing, [_|_])"}));
+    assert_eq!(unexplained["code"], "tool_failed");
     for inner in ["call_ns(other, call_tool(x, [], [_|_]), _)", "other:(\\+ call_tool(x, [], [_|_]))"] {
         assert_eq!(client.query(inner)["complete"], false);
     }
