@@ -4,6 +4,7 @@
 %% Tags: lists, dates, helpers
 %% Description: Portable list helpers, and how every battery reads single values and dates.
 
+:- use_module(library(assoc)).
 :- use_module(library(lists)).
 
 % Every battery adds to the manifests, and any file to the typed facts.
@@ -267,3 +268,31 @@ core_partition([], _, [], []).
 core_partition([X|Xs], Goal, Kept, Left) :-
     ( call(Goal, X) -> Kept = [X|Ks], Left = Ls ; Kept = Ks, Left = [X|Ls] ),
     core_partition(Xs, Goal, Ks, Ls).
+
+% core_related(?Subject, +Name, ?Object): relation/3, with a repeated fact given once.
+core_related(Subject, Name, Object) :-
+    findall(Subject-Object, relation(Subject, Name, Object), All),
+    core_unique(All, Pairs),
+    member(Subject-Object, Pairs).
+
+% core_routes(:Step, +Start, -Routes): Node-Labels for each node that call(Step, From, Label, To) reaches, nearest
+% first. Labels is a shortest route, last step first, so that routes share their tails.
+core_routes(Step, Start, [Start-[]|Routes]) :-
+    list_to_assoc([Start-seen], Seen),
+    core_spread([Start-[]|Routes], Routes, Step, Seen).
+
+% The queue is the open list of routes itself, and End its unbound tail.
+core_spread(Queue, End, Step, Seen0) :-
+    (   var(Queue)
+    ->  End = []
+    ;   Queue = [From-Labels|Rest],
+        findall(To-Label, call(Step, From, Label, To), Steps),
+        foldl(core_visit(Labels), Steps, Seen0-End, Seen-Later),
+        core_spread(Rest, Later, Step, Seen)
+    ).
+
+core_visit(Labels, To-Label, Seen0-End, Seen-Later) :-
+    (   get_assoc(To, Seen0, _)
+    ->  Seen = Seen0, Later = End
+    ;   put_assoc(To, Seen0, seen, Seen), End = [To-[Label|Labels]|Later]
+    ).
