@@ -1,0 +1,22 @@
+% Permissions: tests of every export.
+
+test('roles may inherit in a cycle') :-
+    with([relation(x, inherits_from, y), relation(y, inherits_from, x), relation(y, grants_permission, read)],
+         ( all(X-Y, role_grants(X, Y), [x-read, y-read]),
+           \+ role_grants(x, write) )).
+
+test('access is closed unless something opens it') :-
+    with([attribute(box, owner, old), attribute(box, owner, new), attribute(park, public, true),
+          attribute(safe, requires_permission, read), attribute(safe, requires_permission, write),
+          relation(new, has_role, x), relation(x, grants_permission, read)],
+         ( all(X, is_owner(X, box), [new]),
+           all(X, can_access(new, X), [box, park]),
+           \+ can_access(old, box),
+           \+ can_access(new, unknown) )).
+
+test('an officer inherits from member') :-
+    with([relation(ana, has_role, officer), relation(officer, inherits_from, member),
+          relation(member, grants_permission, enter), attribute(hall, requires_permission, enter)],
+         ( all(X, has_role(ana, X), [officer, member]),
+           all(X, permission_granted(ana, X), [enter]),
+           all(X, can_access(ana, X), [hall]) )).
