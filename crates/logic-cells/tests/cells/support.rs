@@ -122,6 +122,7 @@ pub fn available(what: &str, probe: &mut Command) -> bool {
         assert!(std::env::var_os("CELLS_TEST_REQUIRE_ALL").is_none(), "{what} is required and missing");
         // Written directly, since the harness hides what a passing test prints.
         let test = std::thread::current();
+        #[allow(clippy::explicit_write, reason = "eprintln! would be captured")]
         writeln!(std::io::stderr(), "skipped {}: {what} is missing", test.name().unwrap_or_default())
             .unwrap();
     }
