@@ -161,7 +161,11 @@ def compare(count: int, engines: dict[str, list[str]]) -> float:
                 program = bayesian(rng, 8)
             case _:
                 program = layered(rng)
-        theirs = problog(program)
+        try:
+            theirs = problog(program)
+        except importlib.import_module("problog.eval_nodes").NegativeCycle:
+            print(f"skipped seed {seed}: ProbLog refuses it, though it is stratified")
+            continue
         for name, command in engines.items():
             ours = battery(program, command)
             gap = difference(ours, theirs)
