@@ -296,3 +296,7 @@ core_visit(Labels, To-Label, Seen0-End, Seen-Later) :-
     ->  Seen = Seen0, Later = End
     ;   put_assoc(To, Seen0, seen, Seen), End = [To-[Label|Labels]|Later]
     ).
+
+% core_given(+Arguments, +Indicator): without this check, an unbound subject would pool the facts of all subjects.
+core_given(Arguments, Indicator) :-
+    ( ground(Arguments) -> true ; throw(error(instantiation_error, Indicator)) ).

@@ -79,6 +79,7 @@ battery_input('d20-combat', creature, relation(has_cover_vs), ref(creature), opt
 hits_ac(Attacker, Target, Roll) :- hits_ac(Attacker, Target, Roll, melee).
 
 hits_ac(Attacker, Target, Roll, Type) :-
+    core_given([Attacker, Target], hits_ac/4),
     Roll > 1,
     attack_bonus(Attacker, Type, Bonus),
     ( Roll =:= 20 -> true ; d20_armor_class(Target, Class), Roll + Bonus >= Class ).
@@ -105,6 +106,7 @@ d20_dex_to_ac(Creature, Bonus) :-
     ).
 
 d20_damage(Attacker, Target, DiceRoll, Final) :-
+    core_given([Attacker, Target], d20_damage/4),
     d20_damage_bonus(Attacker, Bonus),
     core_newest(Attacker, damage_type, bludgeoning, Type),
     d20_defences(Target, Type, Divisor, Multiplier),
@@ -125,6 +127,7 @@ d20_damage_bonus(Creature, Bonus) :-
     ).
 
 d20_resistance(Creature, Type, Factor) :-
+    core_given([Creature, Type], d20_resistance/3),
     d20_defences(Creature, Type, Divisor, Multiplier),
     ( Multiplier =:= 0 -> Factor = 0 ; Factor is float(Multiplier) / Divisor ).
 
@@ -161,6 +164,7 @@ d20_initiative_pair(Creature, Key-Creature) :-
     Key is 0.0 - Initiative.
 
 d20_can_attack(Attacker, Target) :-
+    core_given([Attacker, Target], d20_can_attack/2),
     \+ d20_is_defeated(Attacker),
     \+ d20_is_defeated(Target),
     \+ condition_blocks_action(Attacker),

@@ -102,7 +102,10 @@ d20_affected(Creature, Effect, Value) :-
     condition_effect(Condition, Effect, Value).
 
 exhaustion_level(Creature, Level) :-
-    core_newest(Creature, exhaustion, 0, Stated),
+    (   var(Creature)
+    ->  core_newest(Creature, exhaustion, Stated)
+    ;   core_newest(Creature, exhaustion, 0, Stated)
+    ),
     Level is max(0, min(6, Stated)).
 
 % d20_exhaustion(From, To, Effect, Value): the levels at which an effect holds.
@@ -115,7 +118,6 @@ d20_exhaustion(5, 6, speed, 0).
 d20_exhaustion(6, 6, dead, true).
 
 active_exhaustion_effect(Creature, Effect, Value) :-
-    core_newest(Creature, exhaustion, _),
     exhaustion_level(Creature, Level),
     d20_exhaustion(From, To, Effect, Value),
     Level >= From,
@@ -132,9 +134,11 @@ d20_adjacent(A, B) :-
     ( relation(A, adjacent_to, B) -> true ; relation(B, adjacent_to, A) ).
 
 condition_grants_advantage_on_attack(Attacker, Target) :-
+    core_given([Attacker, Target], condition_grants_advantage_on_attack/2),
     once(d20_attack_swayed(Attacker, Target, advantage)).
 
 condition_imposes_disadvantage_on_attack(Attacker, Target) :-
+    core_given([Attacker, Target], condition_imposes_disadvantage_on_attack/2),
     once(d20_attack_swayed(Attacker, Target, disadvantage)).
 
 d20_attack_swayed(Attacker, _, Way) :- d20_affected(Attacker, attack_rolls, Way).

@@ -106,6 +106,7 @@ d20_skill(stealth, dex).
 d20_skill(survival, wis).
 
 skill_modifier(Creature, Skill, Mod) :-
+    core_given([Creature], skill_modifier/3),
     d20_skill(Skill, Ability),
     atom_concat(skill_, Skill, Key),
     (   core_newest(Creature, Key, Fixed)
@@ -125,6 +126,7 @@ d20_skill_training(Creature, Skill, Times) :-
     ).
 
 saving_throw_modifier(Creature, Ability, Mod) :-
+    core_given([Creature], saving_throw_modifier/3),
     entity_ability_mod(Creature, Ability, Base),
     (   d20_trained(Creature, save_, Ability)
     ->  d20_proficiency(Creature, Bonus)
@@ -143,6 +145,7 @@ d20_casting_bonus(Creature, Bonus) :-
 spell_save_dc(Creature, DC) :- d20_casting_bonus(Creature, Bonus), DC is 8 + Bonus.
 
 attack_bonus(Creature, Type, Bonus) :-
+    core_given([Creature], attack_bonus/3),
     member(Type, [melee, ranged, spell]),
     (   core_newest(Creature, attack_bonus, Fixed)
     ->  Bonus = Fixed

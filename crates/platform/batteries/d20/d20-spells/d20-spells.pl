@@ -140,9 +140,13 @@ spell_castable(Caster, Spell) :-
     ;   true
     ).
 
-spell_slots_total(Caster, Level, Count) :- spell_slot_count(Caster, Level, '', Count).
+spell_slots_total(Caster, Level, Count) :-
+    core_given([Caster], spell_slots_total/3),
+    spell_slot_count(Caster, Level, '', Count).
 
-spell_slots_expended(Caster, Level, Count) :- spell_slot_count(Caster, Level, '_used', Count).
+spell_slots_expended(Caster, Level, Count) :-
+    core_given([Caster], spell_slots_expended/3),
+    spell_slot_count(Caster, Level, '_used', Count).
 
 spell_slot_count(Caster, Level, Suffix, Count) :-
     nth1(Level, [slots_l1, slots_l2, slots_l3, slots_l4, slots_l5, slots_l6, slots_l7, slots_l8, slots_l9], Name),

@@ -46,6 +46,7 @@ battery_input(combat, entity, relation(out_of_range), ref(entity), optional, 'A 
 
 % The small addend keeps a product such as 100 * 0.29 from rounding down a whole point.
 effective_damage(Attacker, Target, Base, Final) :-
+    core_given([Attacker, Target], effective_damage/4),
     core_newest(Attacker, damage_type, physical, Type),
     core_newest(Attacker, buff_damage, 1, Buff),
     core_newest(Attacker, debuff_damage, 1, Debuff),
@@ -54,6 +55,7 @@ effective_damage(Attacker, Target, Base, Final) :-
     Final is max(0, floor(Base * Buff * Debuff * Factor - Armor + 1.0e-9)).
 
 can_attack(Attacker, Target) :-
+    core_given([Attacker, Target], can_attack/2),
     \+ is_defeated(Attacker),
     \+ is_defeated(Target),
     \+ ( attribute(Attacker, status, Status), memberchk(Status, [stunned, frozen, sleeping]) ),
@@ -71,6 +73,7 @@ turn_order(Entities, Ordered) :-
 is_defeated(Entity) :- core_newest(Entity, hp, Points), Points =< 0.
 
 resistance(Entity, Type, Factor) :-
+    core_given([Entity, Type], resistance/3),
     ( combat_factor(Entity, Type, First) -> Factor = First ; Factor = 1.0 ).
 
 combat_factor(Entity, Type, Factor) :-

@@ -29,6 +29,7 @@ battery_input(crafting, item, attribute(discover_on_quest), atom, optional,
 battery_input(crafting, item, attribute(discover_on_item), atom, optional, 'An item that reveals it, by has_item.').
 
 recipe_known(Player, Recipe) :-
+    core_given([Player], recipe_known/2),
     core_newest(Recipe, starter_recipe, true),
     \+ relation(Player, knows_recipe, Recipe).
 recipe_known(Player, Recipe) :- core_related(Player, knows_recipe, Recipe).
@@ -51,6 +52,7 @@ skill_requirement(Item, Skill, Level) :-
     number(Level).
 
 recipe_discoverable(Player, Recipe) :-
+    core_given([Player], recipe_discoverable/2),
     setof(Recipe, crafting_reveals(Player, Recipe), Recipes),
     member(Recipe, Recipes),
     \+ recipe_known(Player, Recipe).

@@ -34,6 +34,7 @@ battery_input(dialogue, npc, attribute(always_friendly), bool, default(false), '
 battery_input(dialogue, npc, attribute(always_hostile), bool, default(false), 'Picks the line.').
 
 npc_says(NPC, Player, Topic, Line) :-
+    core_given([NPC, Player, Topic], npc_says/4),
     once(( dialogue_variant(NPC, Player, Topic, Variant), core_newest(Topic, Variant, Text) )),
     Line = Text.
 
@@ -43,6 +44,7 @@ dialogue_variant(NPC, _, _, line_friendly) :- core_newest(NPC, always_friendly, 
 dialogue_variant(_, _, _, line).
 
 player_choices(_, Player, Topic, Choices) :-
+    core_given([Player, Topic], player_choices/4),
     core_newest(Player, gold, 0, Gold),
     findall(Choice, ( core_related(Topic, has_choice, Choice), \+ dialogue_barred(Player, Gold, Choice) ), Choices).
 

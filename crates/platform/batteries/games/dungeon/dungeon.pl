@@ -9,7 +9,8 @@ battery_module(dungeon, '1.0.0', auto).
 battery_export(dungeon, 'room_connected/2',
     'room_connected(From, To) — a one-way passage.').
 battery_export(dungeon, 'room_accessible/2',
-    'room_accessible(Player, Room) — the player holds every key that the room needs.').
+    'room_accessible(Player, Room) — the player holds every key that the room needs; dungeon_path/3 says whether a \
+way leads there.').
 battery_export(dungeon, 'dungeon_path/3',
     'dungeon_path(Player, From, Path) — a shortest list of rooms, starting with From, to each other room that the \
 player can reach; nearest first.').
@@ -30,6 +31,7 @@ battery_input(dungeon, player_dungeon, relation(cleared), ref(room), optional, '
 room_connected(From, To) :- core_related(From, connects_to, To).
 
 room_accessible(Player, Room) :-
+    core_given([Player], room_accessible/2),
     (   var(Room)
     ->  setof(Known, dungeon_room(Known), Rooms),
         member(Room, Rooms)
@@ -42,6 +44,7 @@ dungeon_room(Room) :- relation(Room, connects_to, _).
 dungeon_room(Room) :- relation(_, connects_to, Room).
 
 dungeon_path(Player, From, [From|Rooms]) :-
+    core_given([Player, From], dungeon_path/3),
     core_routes(dungeon_step(Player), From, [_|Routes]),
     member(_-Backwards, Routes),
     reverse(Backwards, Rooms).
@@ -70,5 +73,6 @@ dungeon_cleared(Player, Dungeon, Room) :-
     relation(Key, cleared, Room).
 
 dungeon_complete(Player, Dungeon) :-
+    core_given([Player], dungeon_complete/2),
     setof(Room, relation(Dungeon, has_room, Room), Rooms),
     \+ ( member(Each, Rooms), \+ dungeon_cleared(Player, Dungeon, Each) ).

@@ -57,6 +57,7 @@ economy_holds(Player, Material, Have) :-
     ).
 
 missing_materials(Player, Item, Missing) :-
+    core_given([Player, Item], missing_materials/3),
     findall(material(Material, Need, Have),
             ( economy_needs(Item, Material, Need), economy_holds(Player, Material, Have), Have < Need ),
             Missing).

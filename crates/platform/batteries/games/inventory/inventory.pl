@@ -32,6 +32,7 @@ battery_input(inventory, slot, relation(contains), ref(item), optional, 'What is
 battery_input(inventory, slot, attribute(slot_type), atom, optional, 'Such as head or ring.').
 
 can_carry(Player, Item) :-
+    core_given([Player, Item], can_carry/2),
     inventory_slot_left(Player),
     carrying_weight(Player, Carried),
     core_newest(Item, weight, 1, Weight),
@@ -52,10 +53,12 @@ inventory_slot_left(Player) :-
     Count < Slots.
 
 carrying_weight(Player, Weight) :-
+    core_given([Player], carrying_weight/2),
     findall(Each, ( relation(Player, has_item, Item), core_newest(Item, weight, 1, Each) ), Weights),
     sum_list(Weights, Weight).
 
 item_count(Player, Count) :-
+    core_given([Player], item_count/2),
     findall(Item, relation(Player, has_item, Item), Items),
     length(Items, Count).
 
@@ -66,6 +69,7 @@ item_in_slot(Player, Slot, Item) :-
     core_related(Id, contains, Item).
 
 slot_available(Player, Slot) :-
+    core_given([Player], slot_available/2),
     (   nonvar(Slot),
         \+ inventory_slot(Player, Slot, _)
     ->  true

@@ -42,10 +42,15 @@ eligible_loot(Source, Item) :-
     maplist(loot_world_allows, Conditions).
 
 eligible_loot(Source, Player, Item) :-
+    core_given([Player], eligible_loot/3),
     drops_at(Source, Item, Conditions),
     \+ ( member(Condition, Conditions), \+ condition_met(Condition, Player) ).
 
-rarity_tier(Item, Tier) :- core_newest(Item, rarity, common, Tier).
+rarity_tier(Item, Tier) :-
+    (   var(Item)
+    ->  core_newest(Item, rarity, Tier)
+    ;   core_newest(Item, rarity, common, Tier)
+    ).
 
 condition_met(player_level_gte(Least), Player) :-
     core_newest(Player, level, 1, Level),

@@ -55,6 +55,7 @@ npc_attitude(NPC, Player, Attitude) :-
     ).
 
 dialogue_available(NPC, Player, Topic) :-
+    core_given([Player], dialogue_available/3),
     core_related(NPC, has_dialogue, Topic),
     \+ npc_withholds(NPC, Player, Topic).
 

@@ -26,48 +26,62 @@ battery_input(permissions, resource, attribute(owner), ref(entity), optional, 'I
 battery_input(permissions, resource, attribute(public), bool, default(false), 'Open to all.').
 battery_input(permissions, resource, attribute(requires_permission), atom, optional, 'Repeatable; all are needed.').
 
+:- use_module(library(assoc)).
+
 has_role(Entity, Role) :-
-    setof(Given, relation(Entity, has_role, Given), Roles),
-    permissions_inherited(Roles, Role).
+    (   var(Entity),
+        nonvar(Role)
+    ->  permissions_holder([Role], Entity)
+    ;   setof(Given, relation(Entity, has_role, Given), Roles),
+        permissions_reached(up, Roles, Role)
+    ).
+
+permissions_holder(Roles, Entity) :-
+    setof(Holder, Role^(permissions_reached(down, Roles, Role), relation(Holder, has_role, Role)), Holders),
+    member(Entity, Holders).
 
 role_grants(Role, Permission) :-
     (   var(Role)
-    ->  setof(Known, permissions_role(Known), Roles),
-        member(Role, Roles)
-    ;   true
-    ),
-    setof(Granted, permissions_of([Role], Granted), Permissions),
-    member(Permission, Permissions).
+    ->  permissions_sources(Permission, Sources),
+        permissions_reached(down, Sources, Role)
+    ;   permissions_of([Role], Permission)
+    ).
 
-permissions_role(Role) :- relation(Role, grants_permission, _).
-permissions_role(Role) :- relation(Role, inherits_from, _).
+permissions_sources(Permission, Roles) :-
+    setof(Role, relation(Role, grants_permission, Permission), Roles).
 
 permission_granted(Entity, Permission) :-
-    setof(Given, relation(Entity, has_role, Given), Roles),
-    setof(Granted, permissions_of(Roles, Granted), Permissions),
-    member(Permission, Permissions).
+    (   var(Entity)
+    ->  permissions_sources(Permission, Sources),
+        permissions_holder(Sources, Entity)
+    ;   setof(Given, relation(Entity, has_role, Given), Roles),
+        permissions_of(Roles, Permission)
+    ).
 
 permissions_of(Roles, Permission) :-
-    permissions_inherited(Roles, Role),
-    relation(Role, grants_permission, Permission).
+    setof(Permission, Role^(permissions_reached(up, Roles, Role), relation(Role, grants_permission, Permission)), All),
+    member(Permission, All).
 
-% One search from all the roles at once visits each ancestor once.
-permissions_inherited(Roles, Role) :-
-    core_routes(permissions_parent, given(Roles), [_|Routes]),
+% One search from all the roles at once visits each ancestor (up) or heir (down) once.
+permissions_reached(Way, Roles, Role) :-
+    core_routes(permissions_step(Way), given(Roles), [_|Routes]),
     member(role(Role)-_, Routes).
 
-permissions_parent(given(Roles), given, role(Role)) :- member(Role, Roles).
-permissions_parent(role(Role), inherited, role(Parent)) :- relation(Role, inherits_from, Parent).
+permissions_step(_, given(Roles), given, role(Role)) :- member(Role, Roles).
+permissions_step(up, role(Role), parent, role(Parent)) :- relation(Role, inherits_from, Parent).
+permissions_step(down, role(Role), heir, role(Heir)) :- relation(Heir, inherits_from, Role).
 
 is_owner(Entity, Resource) :- core_newest(Resource, owner, Entity).
 
 can_access(Entity, Resource) :-
-    findall(Permission, permission_granted(Entity, Permission), Held),
+    core_given([Entity], can_access/2),
+    findall(Permission-held, permission_granted(Entity, Permission), Pairs),
+    list_to_assoc(Pairs, Held),
     setof(Resource, permissions_opens(Entity, Held, Resource), Resources),
     member(Resource, Resources).
 
-permissions_opens(_, _, Resource) :- core_newest(Resource, ( public ), true).
+permissions_opens(_, _, Resource) :- core_newest(Resource, (public), true).
 permissions_opens(Entity, _, Resource) :- is_owner(Entity, Resource).
 permissions_opens(_, Held, Resource) :-
     core_newest(Resource, requires_permission, _),
-    \+ ( attribute(Resource, requires_permission, Needed), \+ memberchk(Needed, Held) ).
+    \+ ( attribute(Resource, requires_permission, Needed), \+ get_assoc(Needed, Held, _) ).

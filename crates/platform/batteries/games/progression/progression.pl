@@ -50,6 +50,7 @@ battery_input(progression, fixed(prestige), attribute(requires_quest), atom, opt
 level_for_xp(XP, Level) :- progression_climb(XP, 1, 0, Level, _).
 
 xp_to_next_level(Player, Needed) :-
+    core_given([Player], xp_to_next_level/2),
     core_newest(Player, xp, 0, XP),
     progression_climb(XP, 1, 0, _, Needed).
 
@@ -85,6 +86,7 @@ progression_next_total(Current, Total, Goal) :-
     ).
 
 stat_at_level(Stat, Level, Value) :-
+    core_given([Stat, Level], stat_at_level/3),
     core_key([level, Level], Key),
     (   core_newest(Stat, Key, Stated)
     ->  Value = Stated
@@ -109,6 +111,7 @@ progression_level(Player, Level) :-
     ).
 
 unlock_available(Player, Unlock) :-
+    core_given([Player], unlock_available/2),
     progression_level(Player, Level),
     setof(Unlock, progression_unlock(Unlock), Unlocks),
     member(Unlock, Unlocks),
@@ -128,6 +131,7 @@ progression_class(Unlock, Class) :- attribute(Unlock, unlock_requires_class, Cla
 progression_class(Unlock, Class) :- attribute(Unlock, requires_class, Class).
 
 can_prestige(Player) :-
+    core_given([Player], can_prestige/1),
     progression_level(Player, Level),
     \+ ( progression_prestige_level(Least), Level < Least ),
     \+ ( attribute(prestige, requires_quest, Quest),

@@ -51,6 +51,12 @@ test('initiative ties keep their order') :-
     with([attribute(z, initiative, 12), attribute(b, initiative, 12), attribute(c, dex, 14)],
          ( all(X, d20_initiative_order([d, c, z, b], X), [[z, b, c, d]]) )).
 
+test('an unnamed subject is an error, not a mixture of all') :-
+    throws(hits_ac(_, x, _, _), instantiation_error),
+    throws(d20_damage(_, x, _, _), instantiation_error),
+    throws(d20_resistance(_, x, _), instantiation_error),
+    throws(d20_can_attack(_, x), instantiation_error).
+
 test('a fighter strikes a wraith') :-
     with([attribute(fighter, str, 16), attribute(fighter, proficient_attack, true),
           attribute(fighter, damage_type, slashing), attribute(wraith, ac, 13),

@@ -10,7 +10,7 @@ test('a prone target is easier near and harder far') :-
 
 test('exhaustion is the newest level and ends in death') :-
     with([attribute(c, exhaustion, 1), attribute(c, exhaustion, 9)],
-         ( all(X, exhaustion_level(c, X), [6]),
+         ( all(X-Y, exhaustion_level(X, Y), [c-6]),
            all(X, exhaustion_level(fresh, X), [0]),
            all(X, active_exhaustion_effect(c, speed, X), [0]),
            all(X, condition_blocks_reaction(X), [c]),
@@ -21,6 +21,10 @@ test('fear needs its source in sight') :-
          ( condition_imposes_disadvantage_on_attack(c, dragon),
            \+ condition_imposes_disadvantage_on_attack(c, rat),
            all(X-Y, condition_effect(grappled, X, Y), [speed-0]) )).
+
+test('an unnamed subject is an error, not a mixture of all') :-
+    throws(condition_grants_advantage_on_attack(_, x), instantiation_error),
+    throws(condition_imposes_disadvantage_on_attack(_, x), instantiation_error).
 
 test('a stunned ogre and a tired ranger') :-
     with([attribute(ogre, condition, stunned), attribute(ranger, exhaustion, 2)],

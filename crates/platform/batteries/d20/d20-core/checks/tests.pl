@@ -35,6 +35,11 @@ test('contests compare totals') :-
            all(X, d20_contest(x, athletics, 11, y, acrobatics, 12, X), [a_wins]),
            all(X, d20_contest(x, athletics, 9, y, acrobatics, 12, X), [b_wins]) )).
 
+test('an unnamed subject is an error, not a mixture of all') :-
+    throws(skill_modifier(_, _, _), instantiation_error),
+    throws(saving_throw_modifier(_, _, _), instantiation_error),
+    throws(attack_bonus(_, _, _), instantiation_error).
+
 test('a fifth-level rogue') :-
     with([attribute(rogue, dex, 18), attribute(rogue, level, 5), attribute(rogue, expertise_stealth, true),
           attribute(rogue, save_dex, true), attribute(rogue, finesse_attack, true),

@@ -37,6 +37,10 @@ test('concentration is a con save against half the damage') :-
            all(X, d20_concentration_check(c, 31, 13, X), [holds]),
            all(X, d20_concentration_check(c, 31, 12, X), [broken]) )).
 
+test('an unnamed subject is an error, not a mixture of all') :-
+    throws(spell_slots_total(_, _, _), instantiation_error),
+    throws(spell_slots_expended(_, _, _), instantiation_error).
+
 test('a wizard out of first-level slots') :-
     with([attribute(wizard, int, 16), attribute(wizard, spellcasting_ability, int), attribute(wizard, slots_l1, 2),
           attribute(wizard, slots_l1_used, 2), attribute(wizard, slots_l2, 1),

@@ -18,6 +18,11 @@ test('the defeated and the stunned do not fight') :-
            \+ can_attack(z, far),
            all(X, turn_order([z, x, y], X), [[z, x, y]]) )).
 
+test('an unnamed subject is an error, not a mixture of all') :-
+    throws(effective_damage(_, x, _, _), instantiation_error),
+    throws(can_attack(_, x), instantiation_error),
+    throws(resistance(_, x, _), instantiation_error).
+
 test('fire against an ice golem') :-
     with([attribute(mage, damage_type, fire), attribute(mage, speed, 7), attribute(golem, element, ice),
           attribute(golem, armor, 3), relation(fire, strong_against, ice)],

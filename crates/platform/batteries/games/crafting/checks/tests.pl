@@ -12,6 +12,10 @@ test('any one way reveals an unknown recipe') :-
           attribute(p_q, status, complete), relation(p, has_item, book), relation(p, knows_recipe, x)],
          ( all(X, recipe_discoverable(p, X), [y, z]) )).
 
+test('an unnamed subject is an error, not a mixture of all') :-
+    throws(recipe_known(_, _), instantiation_error),
+    throws(recipe_discoverable(_, _), instantiation_error).
+
 test('an apprentice smith') :-
     with([attribute(nail, starter_recipe, true), relation(ana, knows_recipe, sword),
           attribute(sword, requires_smithing, 5), attribute(ana_smithing, level, 3)],

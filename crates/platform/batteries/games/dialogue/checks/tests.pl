@@ -15,6 +15,10 @@ test('a dialogue ends when only farewells are open') :-
          ( dialogue_complete(n, p, t),
            \+ dialogue_complete(n, q, t) )).
 
+test('an unnamed subject is an error, not a mixture of all') :-
+    throws(npc_says(_, x, x, _), instantiation_error),
+    throws(player_choices(_, _, x, _), instantiation_error).
+
 test('a guard who can be bribed') :-
     with([attribute(gate, line, 'Halt!'), relation(gate, has_choice, bribe), relation(gate, has_choice, leave),
           attribute(bribe, requires_gold, 10), attribute(bribe, leads_to, inside), attribute(ana, gold, 10)],

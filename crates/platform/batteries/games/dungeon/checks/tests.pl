@@ -17,6 +17,11 @@ test('both ways of clearing count') :-
            \+ dungeon_complete(q, d),
            \+ dungeon_complete(p, empty) )).
 
+test('an unnamed subject is an error, not a mixture of all') :-
+    throws(room_accessible(_, _), instantiation_error),
+    throws(dungeon_path(_, x, _), instantiation_error),
+    throws(dungeon_complete(_, _), instantiation_error).
+
 test('a vault behind a lock') :-
     with([relation(gate, connects_to, hall), relation(hall, connects_to, vault),
           attribute(vault, requires_key, brass), relation(ana, has_item, brass)],

@@ -13,6 +13,9 @@ test('the newest price counts') :-
          ( all(X-Y, sell_price(X, Y), [i-10]),
            \+ buy_price(other, _) )).
 
+test('an unnamed subject is an error, not a mixture of all') :-
+    throws(missing_materials(_, x, _), instantiation_error).
+
 test('a sword short of iron') :-
     with([relation(sword, requires, iron), attribute(sword, iron_qty, 3), attribute(sword, base_price, 100),
           attribute(sword, demand_factor, 1.2), attribute(iron, base_price, 10), attribute(ana, iron_qty, 2)],

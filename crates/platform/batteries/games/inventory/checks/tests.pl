@@ -18,6 +18,12 @@ test('a second ring slot stays free') :-
            \+ slot_available(p, left),
            slot_available(p, feet) )).
 
+test('an unnamed subject is an error, not a mixture of all') :-
+    throws(can_carry(_, x), instantiation_error),
+    throws(carrying_weight(_, _), instantiation_error),
+    throws(item_count(_, _), instantiation_error),
+    throws(slot_available(_, _), instantiation_error).
+
 test('a loaded adventurer') :-
     with([relation(ana, has_item, anvil), relation(ana, has_item, potion), relation(ana, has_item, potion),
           attribute(anvil, weight, 45), attribute(axe, weight, 4)],

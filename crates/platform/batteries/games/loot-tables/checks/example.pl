@@ -11,5 +11,8 @@ example(findall(X, drops(wolf, X), All),
 example(eligible_loot(wolf, X),
         X == pelt).
 
+example(rarity_tier(X, rare),
+        X == fang).
+
 example(loot_chance(wolf, fang, X),
         X == 10).

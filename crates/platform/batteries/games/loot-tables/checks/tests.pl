@@ -17,9 +17,13 @@ test('the hour sets the time and a stated chance wins') :-
            all(X, rarity_tier(i, X), [common]),
            all(X, loot_chance(s, i, X), [100]) )).
 
+test('an unnamed subject is an error, not a mixture of all') :-
+    throws(eligible_loot(_, _, _), instantiation_error).
+
 test('a fang that drops only at night') :-
     with([relation(wolf, can_drop, pelt), relation(wolf, can_drop, fang), attribute(fang, rarity, rare),
           attribute(fang, loot_conditions, [time(night)])],
          ( all(X, drops(wolf, X), [pelt, fang]),
            all(X, eligible_loot(wolf, X), [pelt]),
+           all(X, rarity_tier(X, rare), [fang]),
            all(X, loot_chance(wolf, fang, X), [10]) )).

@@ -16,6 +16,9 @@ test('a topic needs all that it requires') :-
          ( \+ dialogue_available(n, p, t),
            with([relation(p, has_item, i)], dialogue_available(n, p, t)) )).
 
+test('an unnamed subject is an error, not a mixture of all') :-
+    throws(dialogue_available(_, _, _), instantiation_error).
+
 test('a smith who likes Ana') :-
     with([attribute(smith_ana, score, 30), attribute(smith, faction, guild), relation(smith, has_dialogue, wares),
           relation(smith, has_dialogue, secret), attribute(secret, requires_relationship, 50)],

@@ -25,6 +25,12 @@ test('every requirement must be met') :-
            \+ can_prestige(q),
            \+ unlock_available(p, _) )).
 
+test('an unnamed subject is an error, not a mixture of all') :-
+    throws(xp_to_next_level(_, _), instantiation_error),
+    throws(stat_at_level(_, x, _), instantiation_error),
+    throws(unlock_available(_, _), instantiation_error),
+    throws(can_prestige(_), instantiation_error).
+
 test('a mage reaches level three') :-
     with([attribute(ana, xp, 300), attribute(ana, class, mage), attribute(fireball, unlock_at_level, 3),
           attribute(fireball, requires_class, mage), attribute(mana, base_value, 20), attribute(mana, per_level, 5)],
