@@ -151,6 +151,8 @@ def difference(ours: dict[str, float], theirs: dict[str, float]) -> float:
 
 
 def compare(count: int, engines: dict[str, list[str]]) -> float:
+    # ProbLog fails on a few of these programs, though all are stratified.
+    faults = importlib.import_module("problog.eval_nodes").NegativeCycle, AssertionError
     worst = 0.0
     for seed in range(count):
         rng = random.Random(seed)
@@ -163,8 +165,8 @@ def compare(count: int, engines: dict[str, list[str]]) -> float:
                 program = layered(rng)
         try:
             theirs = problog(program)
-        except importlib.import_module("problog.eval_nodes").NegativeCycle:
-            print(f"skipped seed {seed}: ProbLog refuses it, though it is stratified")
+        except faults as fault:
+            print(f"skipped seed {seed}: ProbLog fails with {type(fault).__name__}")
             continue
         for name, command in engines.items():
             ours = battery(program, command)
