@@ -2,6 +2,7 @@
 
 use std::hash::BuildHasher;
 
+use cells_syntax::TermRef;
 use hashbrown::HashTable;
 
 /// An interned name. Its number decides no order and never reaches storage.
@@ -81,7 +82,7 @@ const VACANT: Entry = Entry { start: u32::MAX, length: 0, hash: 0, ascii: true }
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct ShortName(u64, u64, u8);
 
-const RECENT: usize = 1024;
+const RECENT: usize = 2048;
 const NOT_RECENT: (ShortName, Atom) = (ShortName(0, 0, 0), Atom::NIL);
 
 impl ShortName {
@@ -101,7 +102,8 @@ impl ShortName {
 
     #[inline(always)]
     fn place(self) -> usize {
-        ((self.0.rotate_left(29) ^ self.1).swap_bytes().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize
+        let mixed = (self.0.rotate_left(29) ^ self.1).swap_bytes().wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        (mixed >> (64 - RECENT.ilog2())) as usize
     }
 }
 
@@ -152,6 +154,21 @@ impl Atoms {
             self.recent[place] = (short, self.look_up(name));
         }
         self.recent[place].1
+    }
+
+    /// The atom that a flat term is, if it is one. A recent one is known by its bytes, without decoding them.
+    #[inline(always)]
+    pub fn intern_flat(&mut self, term: TermRef<'_>) -> Option<Atom> {
+        let Some(ShortName(first, last, length)) = ShortName::of(term.bytes()) else {
+            return term.as_atom().map(|name| self.intern(name));
+        };
+        // No name has such a length, so bytes and names never pass for each other.
+        let short = ShortName(first, last, !length);
+        let place = short.place();
+        if self.recent[place].0 != short {
+            self.recent[place] = (short, self.intern(term.as_atom()?));
+        }
+        Some(self.recent[place].1)
     }
 
     fn look_up(&mut self, name: &str) -> Atom {

@@ -250,10 +250,9 @@ impl Machine {
         let functor = self.atoms.intern(name).of(args.len() as u32);
         self.database.added.clear();
         for arg in args {
-            self.database.added.push(match arg.view() {
-                View::Atom(name) => Cell::atom(self.atoms.intern(name)),
-                View::Int(value) => Cell::checked_int(value)?,
-                _ => return None,
+            self.database.added.push(match self.atoms.intern_flat(arg) {
+                Some(atom) => Cell::atom(atom),
+                None => Cell::checked_int(arg.as_int()?)?,
             });
         }
         (!matches!(functor.name, Atom::NECK | Atom::MATCHES | Atom::COLON)).then_some(functor)

@@ -195,8 +195,8 @@ impl Rows {
     pub(super) fn append(&mut self, position: Position, keys: &[Cell], content: Content<'_>) {
         let (row, header) = (self.end(), self.store(content));
         self.disordered |= row > self.start && position < self.position(row - 1);
-        self.cells.push(header);
-        self.cells.extend_from_slice(keys);
+        // A row is too short for a call to copy it to pay.
+        std::iter::once(&header).chain(keys).for_each(|&cell| self.cells.push(cell));
         self.positions.push(position);
         self.indexes.iter_mut().for_each(|index| index.append(row, keys));
     }
