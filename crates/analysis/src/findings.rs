@@ -31,6 +31,8 @@ pub struct Effects {
     pub output: bool,
     /// It calls a goal that is built at run time, which is checked then and may do any of the above.
     pub dynamic: bool,
+    /// It reaches a goal that the sandbox refuses, so it never runs.
+    pub forbidden: bool,
 }
 
 impl Effects {
@@ -47,6 +49,7 @@ impl Effects {
             (self.reads_cells, "reads_cells"),
             (self.output, "output"),
             (self.dynamic, "dynamic"),
+            (self.forbidden, "forbidden"),
             (self == Self::default(), "pure"),
         ];
         all.into_iter().filter_map(|(has, name)| has.then_some(name)).collect()
@@ -56,6 +59,7 @@ impl Effects {
         self.writes |= other.writes;
         self.calls_tools |= other.calls_tools;
         self.reads_cells |= other.reads_cells;
+        self.forbidden |= other.forbidden;
         self.output |= other.output;
         self.dynamic |= other.dynamic;
     }

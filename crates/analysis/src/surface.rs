@@ -108,11 +108,12 @@ impl Surface {
             let one = std::slice::from_ref(callee);
             if defines(callee) {
                 self.reaches_program = true;
+            } else if builtin::refusal(callee).is_some() {
+                self.effects.forbidden = true;
+                self.refused.add(one, MAX_LISTED);
             } else if let Some(builtin) = builtin::find(callee) {
                 self.effects.add(builtin::effects(builtin));
                 self.full_tier.add(if builtin.tier == Tier::Full { one } else { &[] }, MAX_LISTED);
-            } else if builtin::refusal(callee).is_some() {
-                self.refused.add(one, MAX_LISTED);
             } else {
                 self.reaches_program = true;
                 self.undefined.add(one, MAX_LISTED);

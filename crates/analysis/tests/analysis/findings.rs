@@ -65,6 +65,7 @@ fn the_programs_own_definition_wins_even_if_it_comes_later() {
 fn effects_are_inherited() {
     assert_eq!(last("q(X) :- assertz(seen(X)). p :- maplist(q, [a]).").effects.names(), ["writes"]);
     assert_eq!(last("p(X) :- other:q(X).").effects.names(), ["reads_cells"]);
+    assert_eq!(last("p :- halt.").effects.names(), ["forbidden"]);
     assert!(last("q(G) :- G. p :- q(true).").effects.may_act());
 }
 
