@@ -16,12 +16,14 @@ mod write;
 
 pub use dashu_int::IBig;
 pub use dashu_ratio::RBig;
-pub use indicator::{Indicator, Properties};
-pub use term::{Args, AsTerm, Builder, Malformed, Subterms, Term, TermRef, View};
 pub use dialect::{Dialect, Quotes, Syntax};
+pub use indicator::{Indicator, Properties};
 pub use message::error_message;
 pub use operators::{Operator, Specifier};
 pub use order::compare;
-pub use program::{Entry, Item, Program, clause_parts, declarations, is_known_library, names_known_libraries, prepare_clause};
+pub use program::{
+    Entry, Item, Program, clause_parts, declarations, is_known_library, names_known_libraries, prepare_clause,
+};
 pub use read::{Number, Parsed, Reader, Sentence, Span, SyntaxError, Variables, parse};
+pub use term::{Args, AsTerm, Builder, Malformed, Subterms, Term, TermRef, View};
 pub use write::{WriteOptions, format_float, name_variables, variable_name};

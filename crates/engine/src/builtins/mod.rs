@@ -46,7 +46,10 @@ macro_rules! builtins {
 macro_rules! run {
     ($arity:literal, $function:expr) => {
         |machine: &mut $crate::machine::Machine, args: &[$crate::machine::Cell]| {
-            let function: fn(&mut $crate::machine::Machine, [$crate::machine::Cell; $arity]) -> $crate::machine::Outcome = $function;
+            let function: fn(
+                &mut $crate::machine::Machine,
+                [$crate::machine::Cell; $arity],
+            ) -> $crate::machine::Outcome = $function;
             function(machine, args.try_into().expect("a builtin is given as many arguments as it takes"))
         }
     };
@@ -70,8 +73,9 @@ static FAMILIES: &[&[Builtin]] = &[
 ];
 
 pub fn find(name: &str, arity: u32) -> Option<&'static Builtin> {
-    static BY_NAME: LazyLock<HashMap<(&str, u32), &Builtin>> =
-        LazyLock::new(|| FAMILIES.iter().copied().flatten().map(|builtin| ((builtin.name, builtin.arity), builtin)).collect());
+    static BY_NAME: LazyLock<HashMap<(&str, u32), &Builtin>> = LazyLock::new(|| {
+        FAMILIES.iter().copied().flatten().map(|builtin| ((builtin.name, builtin.arity), builtin)).collect()
+    });
     let by_name: &HashMap<(&str, u32), &Builtin> = &BY_NAME;
     by_name.get(&(name, arity)).copied()
 }
