@@ -71,7 +71,7 @@ fn analysed(text: &str) -> Program {
     let (mut program, mut reader, syntax) = (Program::default(), Reader::new(text), Syntax::default());
     for position in 0.. {
         let Some(clause) = reader.next(&syntax) else { break };
-        program.add(position, clause.unwrap().term);
+        program.add(position, clause.expect("the clause reads").term);
     }
     program
 }
@@ -82,7 +82,7 @@ fn ends(engine: &mut cells_engine::Engine, call: &str, steps: u64) -> bool {
 
 /// Runs each program that is proved, and gives the number of those whose proof had to find a measure.
 fn run_the_proved(clause: fn(&mut Rng, &str) -> String, input: fn(&mut Rng) -> String) -> usize {
-    let rounds = std::env::var("CELLS_FUZZ_ROUNDS").map_or(120, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("CELLS_FUZZ_ROUNDS").map_or(120, |rounds| rounds.parse().expect("a number"));
     let mut recursive = 0;
     for seed in 0..rounds {
         let rng = &mut Rng::with_seed(seed);
