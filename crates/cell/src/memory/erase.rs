@@ -2,6 +2,7 @@
 
 use cells_store::Position;
 use cells_syntax::{Indicator, Term, TermRef, clause_parts};
+use foldhash::HashSet;
 use serde::Serialize;
 
 use super::sites::mentions;
@@ -41,13 +42,29 @@ pub struct Erased {
 
 enum Doomed {
     Patterns(Vec<Term>),
-    Entity(Term),
+    /// One entity, in each of its spellings.
+    Entity(Vec<Term>),
 }
 
 impl Doomed {
+    /// An id is the same entity whether it came as `102` or as `'102'`.
+    fn entity_however_typed(entity: &Term) -> Self {
+        let whole = |text: &str| text.parse::<i64>().ok().filter(|number| number.to_string() == text);
+        let as_number = text_of(entity.as_ref()).and_then(whole).map(Term::int);
+        let as_name = entity.as_ref().as_int().map(|number| Term::atom(&number.to_string()));
+        Self::Entity(std::iter::once(entity.clone()).chain(as_number).chain(as_name).collect())
+    }
+
+    /// The entity's name, as it is sought within texts.
+    fn name(&self) -> Option<Word> {
+        let Self::Entity(spellings) = self else { return None };
+        let entity = spellings.first()?;
+        Some(Word(vec![text_of(entity.as_ref()).map_or_else(|| entity.to_string(), str::to_lowercase)]))
+    }
+
     fn includes(&self, clause: TermRef<'_>) -> bool {
         match self {
-            Self::Entity(entity) => !mentions(clause, entity.as_ref()).is_empty(),
+            Self::Entity(spellings) => spellings.iter().any(|it| !mentions(clause, it.as_ref()).is_empty()),
             Self::Patterns(patterns) => patterns.iter().map(Term::as_ref).any(|pattern| {
                 // `Head :- _` stands for facts too.
                 let any_body = pattern.matches(":-").filter(|[_, body]| body.as_var().is_some());
@@ -67,10 +84,8 @@ impl Doomed {
             let name = head.functor().map(|(name, _)| Term::atom(name));
             name.iter().map(Term::as_ref).chain(constants).map(Word::of).collect()
         };
-        match self {
-            Self::Entity(entity) => vec![words(entity)],
-            Self::Patterns(patterns) => patterns.iter().map(words).collect(),
-        }
+        let (Self::Entity(terms) | Self::Patterns(terms)) = self;
+        terms.iter().map(words).collect()
     }
 }
 
@@ -96,6 +111,11 @@ impl Word {
                 .filter_map(|form| inner(serde_json::Value::from(form).to_string(), '"')),
         );
         Self(forms)
+    }
+
+    /// Whether a name in lower case is a word of one of the texts, in any case.
+    fn is_among<'t>(&self, mut texts: impl Iterator<Item = &'t str>) -> bool {
+        texts.any(|text| text.len() >= self.0[0].len() && self.is_in(&text.to_lowercase(), true))
     }
 
     fn is_in(&self, text: &str, whole_only: bool) -> bool {
@@ -126,7 +146,7 @@ fn is_tainted(record: &[u8], words: &[Vec<Word>]) -> bool {
 impl Transaction<'_> {
     /// The clauses that name an entity.
     pub fn mentioning(&self, entity: &Term) -> Result<Vec<(Indicator, Position)>> {
-        self.among(&Doomed::Entity(entity.clone()))
+        self.among(&Doomed::Entity(vec![entity.clone()]))
     }
 
     fn among(&self, doomed: &Doomed) -> Result<Vec<(Indicator, Position)>> {
@@ -142,7 +162,7 @@ impl Transaction<'_> {
 
     fn doomed(&mut self, selection: &Selection) -> Result<Doomed> {
         match selection {
-            Selection::Entity(entity) => Ok(Doomed::Entity(entity.clone())),
+            Selection::Entity(entity) => Ok(Doomed::entity_however_typed(entity)),
             Selection::Pattern(pattern) => Ok(Doomed::Patterns(vec![pattern_clause(
                 read(pattern, &self.syntax()?, None)?.term.as_ref(),
             )?])),
@@ -179,24 +199,32 @@ impl Cell<'_> {
                 outcome.sample.extend(shown.map(|old| row_text(old.as_row(), &syntax)));
             }
             transaction.admit(&Reading::new(syntax.clone()))?;
-            outcome.still_mentioned = still_mentioned(transaction.draft, &doomed)?;
+            let staying = still_mentioned(transaction.draft, &doomed)?;
+            outcome.still_mentioned =
+                staying.iter().map(|clause| transaction.draft.handle(clause.as_ref())).collect();
             let words = doomed.words();
             self.unquote_rules(draft, |text| match syntax.read(text) {
                 Ok(rule) => doomed.includes(rule.term.as_ref()),
                 Err(_) => quotes(text, &words, true),
             })?;
-            Ok::<_, crate::Error>((doomed, words))
+            Ok::<_, crate::Error>((doomed, words, staying))
         };
         if forget.dry_run {
             let view = self.view()?;
             remove(&mut view.draft())?;
             return Ok(Committed { outcome, revision: view.revision() });
         }
-        let ((doomed, words), _) = self.cells.store.write(&self.scope, remove)?;
+        let ((doomed, words, staying), _) = self.cells.store.write(&self.scope, remove)?;
 
+        // What only history holds has no handle to erase it by, so there a mention within a text goes too.
+        let (name, staying) = (doomed.name(), HashSet::from_iter(staying));
+        let is_past_mention = move |clause: TermRef<'_>| {
+            name.as_ref().is_some_and(|name| name.is_among(clause.subterms().filter_map(text_of)))
+                && !staying.contains(&clause.to_term())
+        };
         let (late, view) = self.cells.store.erase(
             &self.scope,
-            move |clause| doomed.includes(clause),
+            move |clause| doomed.includes(clause) || is_past_mention(clause),
             move |record| is_tainted(record, &words),
         )?;
         self.slot.sleep();
@@ -205,22 +233,17 @@ impl Cell<'_> {
     }
 }
 
-fn still_mentioned(draft: &cells_store::Draft, doomed: &Doomed) -> Result<Vec<String>> {
-    let mut handles = Vec::new();
-    let Doomed::Entity(entity) = doomed else { return Ok(handles) };
-    let name = Word(vec![text_of(entity.as_ref()).map_or_else(|| entity.to_string(), str::to_lowercase)]);
+fn still_mentioned(draft: &cells_store::Draft, doomed: &Doomed) -> Result<Vec<Term>> {
+    let mut clauses = Vec::new();
+    let (Doomed::Entity(spellings), Some(name)) = (doomed, doomed.name()) else { return Ok(clauses) };
     for predicate in predicates(draft) {
         each_row(draft, &predicate, |row| {
             let sources = row.held.sources.iter().map(|source| source.name.as_str());
-            let mut texts = row.term.subterms().filter_map(text_of).chain(sources);
-            let is_there =
-                texts.any(|text| text.len() >= name.0[0].len() && name.is_in(&text.to_lowercase(), true));
-            handles.extend(
-                (is_there || row.term.subterms().any(|it| it == entity.as_ref()))
-                    .then(|| draft.handle(row.term)),
-            );
+            let is_there = name.is_among(row.term.subterms().filter_map(text_of).chain(sources))
+                || row.term.subterms().any(|it| spellings.iter().any(|entity| it == entity.as_ref()));
+            clauses.extend(is_there.then(|| row.term.to_term()));
             Ok(())
         })?;
     }
-    Ok(handles)
+    Ok(clauses)
 }

@@ -202,3 +202,17 @@ fn two_entities_merge_unless_their_keyed_values_clash() {
     home.call("logic.rename", merge);
     assert_eq!(home.rows("entity(E), ticket(T, by(E))"), json!([{"E": "dana", "T": "t1"}]));
 }
+
+#[test]
+fn erasure_reaches_past_texts_that_name_the_entity_and_ids_of_either_type() {
+    let home = Home::with("note(\"Dana has flu\").\nnote(\"Dana is back\").\nnote(other).\nid(102).\n");
+    home.call("logic.forget", json!({"pattern": "note(\"Dana has flu\")"}));
+    home.call("logic.forget", json!({"pattern": "note(other)"}));
+    let erased = home.call("logic.forget", json!({"entity": "dana", "erase": true}));
+    assert_eq!(erased["still_mentioned"].as_array().unwrap().len(), 1);
+    let then = home.call("logic.query", json!({"prolog": "note(X)", "as_of": 1}));
+    assert_eq!(then["results"], json!([{"X": "Dana is back"}, {"X": "other"}]));
+
+    assert_eq!(home.call("logic.forget", json!({"entity": "102", "erase": true}))["retracted"], 1);
+    assert_eq!(home.rows("id(X)"), json!([]));
+}
