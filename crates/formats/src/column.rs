@@ -1,6 +1,7 @@
 //! The one type of a column of text, and its values as terms.
 
 use std::borrow::Cow;
+use std::collections::HashMap;
 
 use cells_syntax::{Builder, IBig};
 
@@ -94,6 +95,31 @@ impl Notation {
         })
     }
 
+    /// Two values that differ in more than their thousands marks, and would be one float.
+    fn merged<'a>(self, values: impl Iterator<Item = Value<'a>> + Clone) -> Option<[Value<'a>; 2]> {
+        let read = |text| {
+            let digits = self.read(text)?.text;
+            Some((digits.parse::<f64>().ok()?.to_bits(), digits))
+        };
+        // Of two such values, at least one is not the number's shortest spelling, so only those are kept.
+        let is_unusual = |text: &str| {
+            text.len() > FLOAT_DIGITS
+                || text.contains(['e', 'E'])
+                || (text.ends_with('0') && text.contains(['.', ',']))
+                || text.trim_start_matches(['-', '\u{2212}']).starts_with(['.', ','])
+        };
+        let mut unusual = HashMap::new();
+        for value in values.clone().filter(|value| is_unusual(value.1)) {
+            let (float, digits) = read(value.1)?;
+            unusual.entry(float).or_insert((value, digits));
+        }
+        values.take_while(|_| !unusual.is_empty()).find_map(|value| {
+            let (float, digits) = read(value.1)?;
+            let (other, _) = unusual.get(&float).filter(|(_, others)| *others != digits)?;
+            Some([value.min(*other), value.max(*other)])
+        })
+    }
+
     /// The type of the values in this notation, or the first value that is no number.
     fn survey<'a>(
         self,
@@ -139,6 +165,25 @@ fn truth(text: &str) -> Option<&'static str> {
 impl Reading {
     /// The narrowest type that loses nothing of any value, and a note if that may come as a surprise.
     pub fn infer<'a>(
+        name: &str,
+        values: impl Iterator<Item = Value<'a>> + Clone,
+        locale: Locale,
+    ) -> Result<(Self, Option<String>)> {
+        let (reading, note) = Self::narrowest(name, values.clone(), locale)?;
+        if reading.kind == Type::Float
+            && let Some([(line, text), (other_line, other)]) = reading.notation.merged(values)
+        {
+            let note = format!(
+                "the column `{name}` is text, since `{text}` on line {line} and `{other}` on line {other_line} \
+                 would be one number: if they are, set the option `types` to {name}=float"
+            );
+            return Ok((Self { kind: Type::Text, ..reading }, Some(note)));
+        }
+        Ok((reading, note))
+    }
+
+    /// The narrowest type that each value fits by itself.
+    fn narrowest<'a>(
         name: &str,
         values: impl Iterator<Item = Value<'a>> + Clone,
         locale: Locale,

@@ -77,12 +77,46 @@ fn read_sheet(text: &str, delimiter: u8, lines_before: u64) -> Result<Sheet> {
             let error = Error::new("a quote that opens in this row is never closed").at(line);
             return Err(error.hint("the file may have been cut off; a quote within quotes is written twice"));
         }
+        if row.as_slice().contains(['\n', '\r']) {
+            let end = text.len().min(rows.position().byte() as usize);
+            check_quotes(text.as_bytes().get(start..end).unwrap_or_default(), delimiter, line)?;
+        }
+        if sheet.is_empty() {
+            sheet.starts_undelimited = row.len() == 1;
+        }
         for cell in &row {
             sheet.push(cell.strip_prefix('\'').filter(|rest| needs_guard(rest)).unwrap_or(cell))?;
         }
         sheet.end_row(line);
     }
     Ok(sheet)
+}
+
+/// Refuses a field of several lines with text after its closing quote: a stray quote has swallowed rows.
+fn check_quotes(row: &[u8], delimiter: u8, mut line: u64) -> Result<()> {
+    let mut bytes = row.iter().copied().skip_while(|byte| matches!(byte, b'\r' | b'\n')).peekable();
+    while bytes.peek().is_some() {
+        let (opened, mut is_multiline) = (line, false);
+        if bytes.next_if_eq(&b'"').is_some() {
+            while let Some(byte) = bytes.next() {
+                if byte == b'"' && bytes.next_if_eq(&b'"').is_none() {
+                    break;
+                }
+                is_multiline |= matches!(byte, b'\r' | b'\n');
+                line += u64::from(byte == b'\n');
+            }
+        }
+        let rest = bytes.by_ref().take_while(|&byte| byte != delimiter);
+        if rest.filter(|byte| !byte.is_ascii_whitespace()).count() > 0 && is_multiline {
+            let message = format!(
+                "a quote opens on line {opened}, and text follows the quote that closes it on line {line}"
+            );
+            return Err(Error::new(message)
+                .at(opened)
+                .hint("close the first quote; a quote within quotes is written twice"));
+        }
+    }
+    Ok(())
 }
 
 /// Text that only looks guarded is guarded too, so that reading takes off exactly what writing put on.

@@ -1,12 +1,14 @@
 //! JSON and JSON Lines: records, typed facts, and the graph of the reference MCP memory server.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::fmt;
 
 use cells_syntax::{Builder, Term};
+use serde::de::{self, Deserialize, MapAccess, SeqAccess, Visitor};
 use serde_json::{Deserializer, Map, Value};
 
 use crate::data::{Rows, WIDEST, find, too_large};
-use crate::{Column, Data, Error, Options, Result, Type};
+use crate::{Column, Data, Error, Options, Result, Type, plain_name};
 
 type Object = Map<String, Value>;
 
@@ -24,6 +26,11 @@ pub fn read_json(text: &str, name: &str, mapping: &impl Mapping, options: &Optio
     };
     let values = Deserializer::from_str(text).into_iter::<Value>();
     let mut values = values.collect::<std::result::Result<Vec<_>, _>>().map_err(unreadable)?;
+    if let Some(fault) = Deserializer::from_str(text).into_iter::<DistinctKeys>().find_map(|it| it.err()) {
+        return Err(Error::new(&fault)
+            .at(fault.line() as u64)
+            .hint("rename one, or put the values in a list"));
+    }
     let mut reader = Reader { data: Data::default(), mapping, options };
     match values.as_mut_slice() {
         [] => return Err(Error::new("it holds no JSON value")),
@@ -34,6 +41,63 @@ pub fn read_json(text: &str, name: &str, mapping: &impl Mapping, options: &Optio
         _ => reader.list(name, &values)?,
     }
     Ok(reader.data)
+}
+
+/// Any JSON in which no object has a key twice. [`Value`] would keep only the last.
+struct DistinctKeys;
+
+impl<'de> Deserialize<'de> for DistinctKeys {
+    fn deserialize<D: de::Deserializer<'de>>(json: D) -> std::result::Result<Self, D::Error> {
+        json.deserialize_any(Self)
+    }
+}
+
+impl<'de> Visitor<'de> for DistinctKeys {
+    type Value = Self;
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("JSON")
+    }
+
+    fn visit_bool<E>(self, _: bool) -> std::result::Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_i64<E>(self, _: i64) -> std::result::Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_u64<E>(self, _: u64) -> std::result::Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_f64<E>(self, _: f64) -> std::result::Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_str<E>(self, _: &str) -> std::result::Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_unit<E>(self) -> std::result::Result<Self, E> {
+        Ok(self)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> std::result::Result<Self, A::Error> {
+        while items.next_element::<Self>()?.is_some() {}
+        Ok(self)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> std::result::Result<Self, A::Error> {
+        let mut seen = HashSet::new();
+        while let Some(key) = fields.next_key::<String>()? {
+            if let Some(key) = seen.replace(key) {
+                return Err(de::Error::custom(format!("an object has the key `{key}` twice")));
+            }
+            fields.next_value::<Self>()?;
+        }
+        Ok(self)
+    }
 }
 
 fn is_table(value: &Value) -> bool {
@@ -49,10 +113,25 @@ struct Reader<'a, M> {
 impl<M: Mapping> Reader<'_, M> {
     /// Each list of objects is a table named by its key. The other fields are one more row, named by the file.
     fn document(&mut self, name: &str, object: &Object) -> Result<()> {
-        let mut rest = Object::new();
+        let (mut rest, mut keys) = (Object::new(), HashMap::new());
         for (key, value) in object {
             match value.as_array().filter(|items| items.is_empty() || is_table(value)) {
-                Some(items) => self.list(key, items)?,
+                Some(items) => {
+                    let tables = self.data.tables.len();
+                    self.list(key, items)?;
+                    let is_named_by_key = self.options.predicate.is_none()
+                        && self.options.entity.is_none()
+                        && self.data.tables.len() > tables;
+                    if is_named_by_key && let Some(other) = keys.insert(plain_name(key), key) {
+                        let message = format!(
+                            "the keys `{other}` and `{key}` both name the predicate `{}`",
+                            plain_name(key)
+                        );
+                        return Err(
+                            Error::new(message).hint("rename one, or join them with the option `predicate`")
+                        );
+                    }
+                }
                 None => drop(rest.insert(key.clone(), value.clone())),
             }
         }

@@ -20,6 +20,8 @@ pub struct Sheet {
     rows: Vec<Row>,
     /// How many cells of the row in hand are empty and not yet known to precede a value.
     blanks: usize,
+    /// Whether the first row is a line of text with no delimiter, as the header of one column is.
+    pub starts_undelimited: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -80,8 +82,13 @@ impl Sheet {
     }
 
     /// How many rows stand above the header: each has one cell, and a row of several follows them.
-    fn titles(&self) -> usize {
+    fn titles(&self, header: Option<bool>) -> usize {
         let above = self.rows.iter().take(TITLE_LINES + 1).position(|&row| self.filled(row) > 1).unwrap_or(0);
+        // `name` above `Smith, J` may be a header, so only an empty line marks such a row as a title.
+        let is_set_apart = above > 0 && self.rows[above].line > self.rows[above - 1].line + 1;
+        if header == Some(false) || (self.starts_undelimited && (header == Some(true) || !is_set_apart)) {
+            return 0;
+        }
         let wide = self.rows[above..].iter().take(100).filter(|&&row| self.filled(row) > 1).count();
         // In a list of one column, a row of two is a stray delimiter and no header.
         if 2 * wide > self.rows[above..].len().min(100) && wide > 1 { above } else { 0 }
@@ -93,8 +100,7 @@ impl Sheet {
     }
 
     pub fn add_to(&self, data: &mut Data, name: &str, locale: Locale, options: &Options) -> Result<()> {
-        let (titles, mut rows) =
-            self.rows.split_at(if options.header == Some(false) { 0 } else { self.titles() });
+        let (titles, mut rows) = self.rows.split_at(self.titles(options.header));
         for &title in titles {
             let text: String = self.cells(title).collect();
             data.notes.push(format!("line {} was taken for a title, and left out: {text}", title.line));

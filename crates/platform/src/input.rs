@@ -1,11 +1,12 @@
 //! What is to be loaded, in any format, as a cell takes it.
 
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use cells_cell::{Declaration, Merge, Place, Text};
-use cells_formats::{Column, Data, Mapping, Options, read_delimited, read_json, read_workbook};
+use cells_formats::{Column, Data, Mapping, Options, plain_name, read_delimited, read_json, read_workbook};
 use cells_gateway::{Code, Error, Result};
-use cells_syntax::{Syntax, Term, TermRef, WriteOptions};
+use cells_syntax::{Syntax, Term, TermRef, View, WriteOptions};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -143,6 +144,89 @@ impl Input {
             notes,
         }
     }
+}
+
+/// Makes the inputs one load. Refuses tables that each read well, and would be misread together.
+pub(crate) fn join(mut inputs: Vec<Input>) -> Result<Vec<Input>> {
+    check_columns(&inputs)?;
+    let previews = inputs.iter().flat_map(|input| &input.previews);
+    if previews.filter(|it| it.predicate.is_none() && it.rows.is_some()).count() > 1 {
+        check_entities(&inputs)?;
+        share_entities(&mut inputs);
+    }
+    Ok(inputs)
+}
+
+/// An entity that an earlier file names is asserted after the files, so that it is one fact which both hold.
+fn share_entities(inputs: &mut Vec<Input>) {
+    let (mut seen, mut shared) = (HashSet::new(), Vec::new());
+    for Input { text, .. } in inputs.iter_mut() {
+        let (all, mut repeated) = (std::mem::take(&mut text.facts), Data::default());
+        let mut rest = &all[..];
+        while !rest.is_empty() {
+            let fact;
+            (fact, rest) = TermRef::split_first(rest);
+            let is_repeated =
+                matches!(fact.view(), View::Compound("entity", _)) && !seen.insert(fact.to_term());
+            let facts = if is_repeated { &mut repeated.facts } else { &mut text.facts };
+            facts.extend_from_slice(fact.bytes());
+        }
+        if !repeated.facts.is_empty() {
+            let Input { text, notes, .. } =
+                Input::of(String::new(), repeated, text.file.clone(), text.source.clone());
+            shared.push(Input { text: Text { merge: Merge::Distinct, ..text }, previews: Vec::new(), notes });
+        }
+    }
+    inputs.append(&mut shared);
+}
+
+/// Arguments go by place, so the tables of one predicate must agree on what each place holds.
+fn check_columns(inputs: &[Input]) -> Result<()> {
+    let names = |table: &Preview| Vec::from_iter(table.columns.iter().map(|it| plain_name(&it.name)));
+    let is_named =
+        |table: &&Preview| (1..).zip(&table.columns).any(|(n, it)| it.name != format!("column_{n}"));
+    let mut firsts = HashMap::new();
+    for table in inputs.iter().flat_map(|input| &input.previews).filter(is_named) {
+        let Some(predicate) = &table.predicate else { continue };
+        let first = *firsts.entry(predicate).or_insert(table);
+        if names(first) != names(table) {
+            let [first, second] = [first, table].map(|it| {
+                format!("{} in {}", names(it).join(", "), it.file.as_deref().unwrap_or("the data"))
+            });
+            let message = format!("cannot load {predicate}: its columns are {first}, but {second}");
+            return Err(Error::new(Code::InvalidFile, message)
+                .hint("give the tables the same columns in the same order, or a predicate each"));
+        }
+    }
+    Ok(())
+}
+
+/// Each table infers its own types, so one id may be a number in one and text in another.
+fn check_entities(inputs: &[Input]) -> Result<()> {
+    let mut firsts = HashMap::new();
+    for input in inputs {
+        let (file, mut rest) = (input.text.file.as_deref().unwrap_or("the data"), &input.text.facts[..]);
+        while !rest.is_empty() {
+            let fact;
+            (fact, rest) = TermRef::split_first(rest);
+            let View::Compound("entity", mut arguments) = fact.view() else { continue };
+            let (id, kind) = match arguments.next().map(|it| it.view()) {
+                Some(View::Atom(text)) => (text.to_string(), "text"),
+                Some(View::Int(number)) => (number.to_string(), "an integer"),
+                Some(View::Float(number)) => (number.to_string(), "a float"),
+                _ => continue,
+            };
+            let (first_kind, first_file) = *firsts.entry(id.clone()).or_insert((kind, file));
+            if first_kind != kind {
+                let message = format!(
+                    "cannot load {file}: the id `{id}` is {kind} there and {first_kind} in {first_file}, which would be two entities"
+                );
+                return Err(Error::new(Code::InvalidFile, message)
+                    .hint("give the column one type with the option `types`, as in id=text"));
+            }
+        }
+    }
+    Ok(())
 }
 
 fn unreadable(fault: cells_formats::Error, file: Option<&str>, text: &str) -> Error {

@@ -188,3 +188,78 @@ fn exported_csv_runs_no_formula_and_loads_back() {
     assert_eq!(csv, "\"column_1\",\"column_2\"\n\"'=1+1\",-5\n\"a;@SUM(1)\",2\n\"''-x\",3\n");
     assert_eq!(facts("t.csv", csv, &[]), clauses(&home));
 }
+
+#[test]
+fn a_stray_quote_swallows_no_rows() {
+    let error = failure("t.csv", "a,b\nx,\"one\ny,two\nz,\"three\"\nw,four");
+    assert_eq!(error["line"], 2);
+    assert_contains(error, &["closes it on line 4"]);
+    assert_eq!(
+        facts("t.csv", "a,b\n\"x\n\"\"y\"\"\",5\" nail\nz,\"1\n2\"", &[]),
+        "t('x\\n\"y\"', '5\" nail').\nt(z, '1\\n2')."
+    );
+}
+
+#[test]
+fn different_values_do_not_become_one_float() {
+    let versions = "v\n1.10\n1.1\n1.20\n";
+    assert_eq!(facts("t.csv", versions, &[]), "t('1.10').\nt('1.1').\nt('1.20').");
+    assert_eq!(facts("t.csv", versions, &["--types", "v=float"]), "t(1.1).\nt(1.1).\nt(1.2).");
+    assert_eq!(facts("t.csv", "v\n1.10\n2.5\n1.10\n", &[]), "t(1.1).\nt(2.5).\nt(1.1).");
+}
+
+#[test]
+fn the_header_of_one_column_is_no_title() {
+    let (home, names) = (Home::new(), "name\nSmith, J\nDoe, K\nLee, M");
+    assert_eq!(failure("t.csv", names)["line"], 2);
+    home.cells(&["load", "default", home.file("t.csv", names), "--header", "true"]).with_status(2);
+    assert_eq!(facts("t.csv", names, &["--delimiter", ";"]), "t('Smith, J').\nt('Doe, K').\nt('Lee, M').");
+    for text in ["Staff\n\na,b\nx,y\n", "Staff,\na,b\nx,y\n"] {
+        assert_eq!(facts("t.csv", text, &[]), "t(x, y).");
+    }
+}
+
+#[test]
+fn json_keys_that_collide_stop_the_load() {
+    let error = failure("t.json", "[{\"a\":1.5},\n{\"b\":{\"a\":1,\"a\":2}}]");
+    assert_eq!(error["line"], 2);
+    assert_contains(error, &["`a` twice"]);
+    let lists = r#"{"users":[{"a":1}],"Users":[{"a":2}]}"#;
+    assert_contains(failure("t.json", lists), &["`users` and `Users`"]);
+    assert_eq!(facts("t.json", lists, &["--predicate", "u"]), "u(1).\nu(2).");
+}
+
+#[test]
+fn the_files_of_one_predicate_agree_on_their_columns() {
+    let home = Home::new();
+    let first = home.file("x.json", r#"[{"a":1,"b":2}]"#);
+    for other in [home.file("y.json", r#"[{"b":4,"a":3}]"#), home.file("y.csv", "b,a\n4,3\n")] {
+        let run = home.cells(&["load", "default", first, other, "--predicate", "t"]).with_status(2);
+        assert_contains(&run.stderr, &["a, b in x.json", "b, a in y."]);
+    }
+    home.ok(&["load", "default", first, home.file("z.csv", "A,B\n3,4\n"), "--predicate", "t"]);
+    assert_eq!(clauses(&home), "t(1, 2).\nt(3, 4).");
+}
+
+#[test]
+fn an_id_has_one_type_in_a_load() {
+    let home = Home::new();
+    let files = [home.file("x.csv", "id,a\n101,p\n"), home.file("y.csv", "id,b\n101,q\nA7,r\n")];
+    let load = ["load", "default", files[0], files[1], "--entity", "id"];
+    assert_contains(&home.cells(&load).with_status(2).stderr, &["`101` is text", "integer in x.csv"]);
+    home.ok(&[&load[..], &["--types", "id=text"]].concat());
+    assert_eq!(home.rows("attribute(E, a, p), attribute(E, b, B)"), json!([{"E": "101", "B": "q"}]));
+}
+
+#[test]
+fn the_files_of_a_load_share_an_entity() {
+    let home = Home::new();
+    let files = [home.file("x.csv", "id,a\n101,p\n"), home.file("y.csv", "id,b\n101,q\n")];
+    let entities = || home.rows("findall(_E, entity(_E), L)");
+    for _ in 0..2 {
+        home.ok(&["load", "default", files[0], files[1], "--entity", "id"]);
+        assert_eq!(entities(), json!([{"L": [101]}]));
+    }
+    home.ok(&["load", "default", home.file("x.csv", "id,a\n102,p\n"), "--entity", "id"]);
+    assert_eq!(entities(), json!([{"L": [101, 102]}]));
+}

@@ -95,6 +95,7 @@ fn load(
     ttl: Ttl,
     progress: &dyn Fn(Progress),
 ) -> Result<Committed<Imported>> {
+    let inputs = crate::input::join(inputs)?;
     let (mut texts, mut tables, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
     let mut columns = BTreeMap::new();
     if inputs.iter().any(|input| !input.previews.is_empty()) {
