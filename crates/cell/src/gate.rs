@@ -7,7 +7,7 @@ use cells_store::Batch;
 use cells_syntax::{Term, TermRef};
 use serde::Serialize;
 
-use crate::{Caller, Query, Result, Rights};
+use crate::{Caller, Code, Error, Query, Result, Rights};
 
 /// One call, as the gateway that let it through sees it.
 pub trait Gate: Debug + Send + Sync {
@@ -15,6 +15,12 @@ pub trait Gate: Debug + Send + Sync {
     fn open(&self, namespace: &str) -> Result<Rights>;
 
     fn may_read(&self, namespace: &str) -> Result<bool>;
+
+    /// Refuses `Cell:Goal` where a call from a proof in the cell `from` could not read that cell.
+    fn check_consult(&self, from: &str, namespace: &str) -> Result<()>;
+
+    /// Whether the operator's policy may keep from this caller what another agent can see.
+    fn tells_agents_apart(&self) -> bool;
 
     /// The call's charge and audit entry. They go into its commit, and so need no sync of their own.
     fn account(&self) -> Batch;
@@ -95,6 +101,18 @@ pub struct ToolCalls {
     pub sent: Vec<SentCall>,
     /// The first hundred that failed, for any cause but a plain not-found.
     pub failed: Vec<FailedCall>,
+}
+
+impl ToolCalls {
+    /// Refuses to give an `outcome` that rests on a failed call, which would pass for a no.
+    pub fn require_success(&self, outcome: &str) -> Result<()> {
+        self.failed.first().map_or(Ok(()), |FailedCall { tool, message, .. }| {
+            Err(Error::new(
+                Code::ToolFailed,
+                format!("there is no {outcome}, since {tool} failed: {message}"),
+            ))
+        })
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -108,7 +108,19 @@ impl<S: Send + Sync + 'static> Passage<S> {
     }
 
     fn permits(&self, action: Action, resource: Resource<'_>) -> Result<bool> {
-        self.gateway.0.policy.permits(&Question {
+        self.gateway.0.policy.permits(&self.question(action, resource))
+    }
+
+    /// Refuses a tool whose work this call is about to do, where policy would refuse the tool itself.
+    pub fn check_part(&self, About { name, effect, .. }: About) -> Result<()> {
+        let question = self.question(Action::Call, Resource::Tool { upstream: false, allowed: true });
+        let permitted =
+            self.gateway.0.policy.permits(&Question { tool: name, effect: effect.name(), ..question })?;
+        if permitted { Ok(()) } else { Err(self.forbidden(format_args!("call {name}"))) }
+    }
+
+    fn question<'a>(&'a self, action: Action, resource: Resource<'a>) -> Question<'a> {
+        Question {
             user: &self.caller.user,
             gateway: &self.caller.gateway,
             agent: &self.caller.agent,
@@ -117,7 +129,7 @@ impl<S: Send + Sync + 'static> Passage<S> {
             tool: &self.tool.name,
             effect: self.tool.effect.name(),
             from_cell: self.proof.as_ref().map(Reentry::cell),
-        })
+        }
     }
 
     fn forbidden(&self, what: fmt::Arguments<'_>) -> Error {
@@ -283,6 +295,17 @@ impl<S: Send + Sync + 'static> Gate for Passage<S> {
 
     fn may_read(&self, namespace: &str) -> Result<bool> {
         self.permits(Action::Read, Resource::Cell(namespace))
+    }
+
+    fn check_consult(&self, from: &str, namespace: &str) -> Result<()> {
+        let question =
+            Question { from_cell: Some(from), ..self.question(Action::Read, Resource::Cell(namespace)) };
+        let permitted = self.gateway.0.policy.permits(&question)?;
+        if permitted { Ok(()) } else { Err(self.forbidden(format_args!("reach `{namespace}` from a proof"))) }
+    }
+
+    fn tells_agents_apart(&self) -> bool {
+        self.gateway.0.policy.is_custom()
     }
 
     fn account(&self) -> Batch {

@@ -57,6 +57,10 @@ impl Policy {
         Self { file, compiled: OnceLock::new(), decisions: Mutex::default() }
     }
 
+    pub fn is_custom(&self) -> bool {
+        self.file.is_some()
+    }
+
     pub fn permits(&self, question: &Question<'_>) -> Result<bool> {
         let Some(file) = &self.file else {
             // All that the default policy says, without the time that Cedar takes to start.

@@ -99,6 +99,11 @@ impl<S: Send + Sync + 'static> Call<'_, S> {
         Ok(())
     }
 
+    /// Refuses the call unless policy lets it do the work of this other tool.
+    pub fn check_part(&self, tool: About) -> Result<()> {
+        self.passage.check_part(tool)
+    }
+
     /// Refuses the call unless policy lets it have its effect on this collection.
     pub fn open_collection(&self, name: &str) -> Result<()> {
         self.passage.rights_in(Resource::Collection(name), name).map(drop)

@@ -49,7 +49,7 @@ enum Subject {
     /// A query that saw the uncommitted writes of its batch has no replay.
     Query { rules: Vec<String>, replay: Option<Replay> },
     /// A proof's call of a tool, with the rules that the tool's own query exercised.
-    Call { rules: Vec<String> },
+    Call { rules: Vec<String>, agent: String },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -116,7 +116,7 @@ impl Cells {
         let kept = self.kept(caller, id)?;
         let (status, superseded_by) = match &kept.subject {
             Subject::Rule { .. } => self.status(caller, id)?,
-            Subject::Query { rules, .. } | Subject::Call { rules }
+            Subject::Query { rules, .. } | Subject::Call { rules, .. }
                 if self.revoked(caller, rules)?.is_empty() =>
             {
                 (Status::Current, None)
@@ -147,7 +147,7 @@ impl Cells {
         let authentic = reasons.is_empty();
         let rules = match kept.subject {
             Subject::Rule { .. } => vec![id.into()],
-            Subject::Query { rules, .. } | Subject::Call { rules } => rules,
+            Subject::Query { rules, .. } | Subject::Call { rules, .. } => rules,
         };
         let revoked = self.revoked(caller, &rules)?;
         let status = if revoked.is_empty() { self.status(caller, id)?.0 } else { Status::Revoked };
@@ -198,7 +198,12 @@ impl Cells {
             Error::new(Code::NotFound, "no certificate has that id")
                 .hint("a query's certificate is kept for seven days, and none outlives its cell")
         };
+        // A receipt holds a result, which policy may have let only the agent that asked for it see.
+        let apart = caller.gate.as_ref().is_some_and(|gate| gate.tells_agents_apart());
         match kept {
+            Some(Kept { subject: Subject::Call { agent, .. }, .. }) if apart && agent != caller.agent => {
+                Err(missing())
+            }
             Some(kept) if caller.may_read(kept.text("namespace"))? => Ok(kept),
             _ => Err(missing()),
         }

@@ -41,7 +41,7 @@ impl Cell<'_> {
                 ("result".into(), result.to_string()),
             ],
             answers: None,
-            subject: Subject::Call { rules: made.rules.clone() },
+            subject: Subject::Call { rules: made.rules.clone(), agent: self.caller.agent.clone() },
         };
         let (signer, mut batch) = (self.cells.keys.current(&self.cells.store)?, Batch::default());
         batch.about(Some(view)).log(

@@ -62,7 +62,9 @@ impl Cell<'_> {
         let declare =
             |it: &Indicator| Plan::all(&[], Term::compound("dynamic", [it.to_term()]).as_ref()).goal;
         plan.setup = watches.undefined.iter().map(declare).collect();
-        let done = Proof::new(self.inputs(draft.view())?, limits).run(&mut self.lease(true)?, draft, &plan);
+        let mut proof = Proof::new(self.inputs(draft.view())?, limits);
+        let done = proof.run(&mut self.lease(true)?, draft, &plan);
+        let done = done.and_then(|done| proof.calls.summary().require_success("verdict").map(|()| done));
         let done = done.map_err(|error| {
             let rule = text(rule.as_ref(), &cells_syntax::Syntax::default());
             error.hint(format!("this happened in checking the integrity rule {rule}")).with("rule", rule)

@@ -97,6 +97,7 @@ impl Transaction<'_> {
     /// Every answer, with the goal's variables. What the proof writes is not kept.
     fn all_answers(&mut self, query: &Query) -> Result<(Vec<String>, Vec<Term>)> {
         let proved = self.cell.prove(&mut self.cell.lease(true)?, self.draft, query, None)?;
+        proved.proof.calls.summary().require_success("comparison")?;
         if proved.done.end != End::Exhausted {
             return Err(
                 invalid("the goal has too many answers to compare").hint("bind more of its arguments")
@@ -138,7 +139,9 @@ impl Cell<'_> {
         let mut draft = self.view()?.at(revision)?.draft();
         draft.withdraw(source)?;
         let goal = Query { read_only: true, limit: Some(1), ..goal.clone() };
-        Ok(!self.prove(&mut self.lease(true)?, &mut draft, &goal, None)?.done.rows.is_empty())
+        let proved = self.prove(&mut self.lease(true)?, &mut draft, &goal, None)?;
+        proved.proof.calls.summary().require_success("verdict")?;
+        Ok(!proved.done.rows.is_empty())
     }
 
     /// As [`Self::transact`], but a dry run is checked in the same way and then dropped.

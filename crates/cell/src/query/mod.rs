@@ -215,12 +215,8 @@ fn diff(lease: &mut Lease<'_>, draft: &mut Draft, plan: &Plan, proof: &Proof) ->
         let mut again = Proof::new(proof.inputs(), limits);
         again.calls = proof.calls.beside();
         let done = again.run(lease, draft, &plan)?;
-        if let Some(call) = again.calls.summary().failed.first() {
-            Err(Error::new(
-                Code::ToolFailed,
-                format!("there is no diff, since a call failed: {}", call.message),
-            ))
-        } else if done.end == End::Exhausted {
+        again.calls.summary().require_success("diff")?;
+        if done.end == End::Exhausted {
             Ok(done.rows)
         } else {
             Err(failure::limit(failure::Spent::Answers, &limits))

@@ -220,6 +220,7 @@ impl Proof {
         if self.depth == DEEPEST {
             return Err(failure::limit(Spent::Depth(DEEPEST), &self.limits));
         }
+        from.caller.gate.iter().try_for_each(|gate| gate.check_consult(&from.scope.namespace, name))?;
         let cell = from.cells.cell(from.caller, name)?;
         let mut draft = self.pin(&cell)?.draft();
         if draft.view().revision() == 0 {

@@ -139,3 +139,41 @@ fn the_documented_policy_and_upstreams_are_accepted() {
     home.ok(&["credits", "grant", "1"]);
     assert_eq!(home.rows("true"), json!([{}]));
 }
+
+#[test]
+fn a_ban_holds_for_a_qualified_goal_a_batch_and_a_receipt() {
+    let home = Home::with("n(1).");
+    home.teach("pay", "salary(ann, 77).");
+    home.teach("hidden", "n(2).");
+    home.file(
+        "policy.cedar",
+        r#"forbid (principal, action, resource == Cell::"hidden") when { context.from_proof };
+           forbid (principal, action == Action::"call", resource == Tool::"logic.forget");
+           forbid (principal == Agent::"clerk", action, resource == Cell::"pay");"#,
+    );
+    assert_eq!(home.error("logic.query", json!({"prolog": "hidden:n(X)"}))["code"], "forbidden");
+    let batch = json!({"ops": [{"op": "forget", "pattern": "n(_)"}]});
+    assert_eq!(home.error("logic.batch", batch)["code"], "forbidden");
+
+    let asked = home.call("logic.query", json!({"prolog": "call_ns(pay, salary(_, _), _)"}));
+    let certificate = home.call("certs.get", json!({"id": asked["certificate"]["id"]})).to_string();
+    let receipt = certificate.split('"').find(|word| word.starts_with("call_0")).unwrap();
+    assert_contains(home.call("certs.get", json!({"id": receipt})), &["77"]);
+    let mut clerk = Client::start(&home, &["--agent", "clerk"]);
+    assert_eq!(clerk.call("certs_get", json!({"id": receipt}))["error"]["code"], "not_found");
+}
+
+#[test]
+fn a_failed_call_gives_no_verdict_and_no_table() {
+    let home = Home::with(
+        ":- dynamic user/1.\nbanned(X) :- call_tool('none.get', [], Names), member(X, Names).\n\
+         fine(a) :- \\+ banned(a).\nintegrity_violation(X) :- user(X), banned(X).\n",
+    );
+    for (tool, arguments) in [
+        ("logic.assert", json!({"facts": ["user(a)"]})),
+        ("logic.ground", json!({"claims": ["fine(a)"]})),
+        ("logic.tabulate", json!({"prolog": "fine(X)"})),
+    ] {
+        assert_eq!(home.error(tool, arguments)["code"], "tool_failed", "{tool}");
+    }
+}

@@ -35,6 +35,14 @@ impl Tool<Services> for Batch {
         }
         let read = |(index, op)| operation(op, &format!("ops[{index}]"), &self.namespace);
         let operations: Vec<_> = self.ops.into_iter().enumerate().map(read).collect::<Result<_>>()?;
+        for operation in &operations {
+            call.check_part(match operation {
+                Operation::Assert(_) => Assert::ABOUT,
+                Operation::Constrain(_) => Constrain::ABOUT,
+                Operation::Forget(_) => Forget::ABOUT,
+                Operation::Query(_) => Query::ABOUT,
+            })?;
+        }
         let done = self.namespace.cell_at(call, self.expected_revision)?.batch(&operations)?;
         let share = call.budget.shared_by(operations.len());
         let results = done.outcome.into_iter().map(|outcome| {

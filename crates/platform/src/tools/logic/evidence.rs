@@ -221,6 +221,7 @@ impl Judge<'_> {
         let query = cell::Query::new(Prolog::Term(goal.clone(), names));
         let answers =
             self.cell.query(&cell::Query { limit: Some(limit), as_of: Some(self.revision), ..query })?;
+        answers.calls.require_success("verdict")?;
         let instance = |row: &Term| {
             goal.as_ref().map_variables(|_, out| row.as_ref().args().for_each(|it| out.term(it)))
         };

@@ -130,6 +130,7 @@ fn all_of(cell: &Cell<'_>, predicate: &str) -> Result<(Prolog, Vec<String>)> {
 
 fn every_answer(cell: &Cell<'_>, query: cell::Query) -> Result<Answers> {
     let mut all = cell.query(&query)?;
+    all.calls.require_success("table")?;
     let (mut cursor, mut is_complete) = (all.cursor_after(all.rows.len()), all.complete);
     while cursor.is_some() && all.rows.len() * all.variables.len().max(1) < MOST_CELLS / 2 {
         let mut next = cell.query(&cell::Query { cursor, ..query.clone() })?;

@@ -189,10 +189,7 @@ impl Explain {
         };
         super::query::look_back(&mut query, &cell, as_of.as_ref())?;
         let answers = cell.query(&query)?;
-        if let Some(call) = answers.calls.failed.first() {
-            let message = format!("there is no explanation, since {} failed: {}", call.tool, call.message);
-            return Err(Error::new(Code::ToolFailed, message));
-        }
+        answers.calls.require_success("explanation")?;
 
         let reading = read::Reading::new(&cell, &answers)?;
         let mut depth = depth.unwrap_or(DEEPEST).clamp(1, DEEPEST);
