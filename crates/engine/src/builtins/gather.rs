@@ -40,9 +40,7 @@ impl Bag {
 
 /// The argument is what the result must unify with, where ISO wants that checked first.
 fn open(machine: &mut Machine, [list]: [Cell; 1]) -> Outcome {
-    if !matches!(machine.skip_list(list), (_, end) if end == Cell::NIL || end.is_var()) {
-        return Err(machine.type_error("list", list));
-    }
+    machine.expect_partial_list(list)?;
     let outer_bytes = machine.bags.last().map_or(0, Bag::bytes_with_outer);
     machine.bags.push(Bag {
         level: machine.level(),

@@ -78,10 +78,8 @@ fn sort(
     way: Way,
 ) -> Outcome {
     let items = machine.list_items(list)?;
-    if machine.arithmetic.iso
-        && !matches!(machine.skip_list(sorted), (_, end) if end == Cell::NIL || end.is_var())
-    {
-        return Err(machine.type_error("list", sorted));
+    if machine.arithmetic.iso {
+        machine.expect_partial_list(sorted)?;
     }
     let mut keyed =
         items.into_iter().map(|item| Ok((key(machine, item)?, item))).collect::<Result<Vec<_>, Stop>>()?;

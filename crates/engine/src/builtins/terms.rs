@@ -93,10 +93,7 @@ fn argument_index(machine: &mut Machine, index: Cell, term: Cell) -> Result<Opti
 
 fn univ(machine: &mut Machine, [term, list]: [Cell; 2]) -> Outcome {
     if !term.is_var() {
-        if !list.is_var() && !matches!(machine.skip_list(list), (_, end) if end == Cell::NIL || end.is_var())
-        {
-            return Err(machine.type_error("list", list));
-        }
+        machine.expect_partial_list(list)?;
         let args = machine.list_with_tail(term.args(), Cell::NIL)?;
         let name = term.functor().map_or(term, |functor| name_of(machine, functor));
         let own = machine.cons(name, args);
@@ -146,9 +143,7 @@ fn copy_term(machine: &mut Machine, [term, copy]: [Cell; 2]) -> Outcome {
 }
 
 fn term_variables(machine: &mut Machine, [term, list]: [Cell; 2]) -> Outcome {
-    if !matches!(machine.skip_list(list), (_, end) if end == Cell::NIL || end.is_var()) {
-        return Err(machine.type_error("list", list));
-    }
+    machine.expect_partial_list(list)?;
     let variables = machine.variables_of(term);
     let variables = machine.list(&variables)?;
     Ok(machine.unify(list, variables))

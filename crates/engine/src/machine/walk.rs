@@ -115,6 +115,13 @@ impl Machine {
         (length, rest)
     }
 
+    /// An argument that a list is to be unified with: it must end in `[]` or a variable.
+    #[inline]
+    pub fn expect_partial_list(&mut self, list: Cell) -> Result<(), Stop> {
+        let (_, end) = self.skip_list(list);
+        if end == Cell::NIL || end.is_var() { Ok(()) } else { Err(self.type_error("list", list)) }
+    }
+
     /// The items of a proper list, resolved, or the ISO error for anything else.
     pub fn list_items(&mut self, list: Cell) -> Result<Vec<Cell>, Stop> {
         match self.skip_list(list) {
