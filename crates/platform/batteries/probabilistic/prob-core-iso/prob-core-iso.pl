@@ -64,27 +64,29 @@ prob_answers(Goal, Given, Answers) :-
     findall('$prob_each'(Instance), member('$prob_each'(Instance)-_, Rules), All),
     sort(All, Atoms),
     prob_key('$prob_some'(Given), Observed),
-    prob_table(Table),
-    prob_diagrams(Rules, [Observed|Atoms], Table, [Worlds|Diagrams], Count),
-    (   prob_false(Worlds)
+    prob_link(Rules, [Observed|Atoms], Program, Roots),
+    prob_components(Roots, Program, Components),
+    (   prob_weigh_worlds(Roots, Program, Total, Parts)
+    ->  true
+    ;   prob_weigh_diagrams(Rules, Roots, Program, Components, Total, Parts)
+    ),
+    (   Total == impossible
     ->  throw(error(domain_error(possible_evidence, Given), probability/3))
-    ;   arg(6, Worlds, Total), Total < 1.0e-290
+    ;   Total < 1.0e-290
     ->  throw(error(evaluation_error(underflow), probability/3))
-    ;   prob_condition(Atoms, Diagrams, Worlds, Table, Count, Answers)
+    ;   prob_condition(Atoms, Parts, Total, Answers)
     ).
 
-prob_condition([], [], _, _, _, []).
-prob_condition(['$prob_each'(Key)|Atoms], [Diagram|Diagrams], Worlds, Table, Count0, Answers) :-
-    prob_apply(and, Diagram, Worlds, Table, Both, Count0, Count),
-    (   prob_false(Diagram)
+% Part is the chance of an instance together with the evidence, and Total that of the evidence.
+prob_condition([], [], _, []).
+prob_condition(['$prob_each'(Key)|Atoms], [Part|Parts], Total, Answers) :-
+    (   Part == impossible
     ->  Answers = More
-    ;   arg(6, Both, Part),
-        arg(6, Worlds, Total),
-        P is min(1.0, Part / Total),
+    ;   P is min(1.0, Part / Total),
         prob_unkey(_, Key, Instance),
         Answers = [Instance-P|More]
     ),
-    prob_condition(Atoms, Diagrams, Worlds, Table, Count, More).
+    prob_condition(Atoms, Parts, Total, More).
 
 prob_plain_call(Head) :-
     throw(error(permission_error(call, weighted_predicate, Head),

@@ -16,7 +16,10 @@ BATTERY = Path(__file__).resolve().parents[1]
 RULES = [BATTERY.parents[1] / "core" / "core" / "core.pl", *BATTERY.glob("*.pl")]
 TOLERANCE = 1e-9
 REPORT = """
+prob_rule(warm, 0.5) :- warm ; \\+ cold.
+prob_rule(cold, 0.5).
 report :-
+    probability(warm, _),  % Leaves start-up out of the time.
     statistics(cputime, Start),
     findall(Goal-P, ( asked(Goal, Given), probability(Goal, Given, P) ), Answers),
     statistics(cputime, End),
@@ -181,10 +184,13 @@ def measure(engines: dict[str, list[str]]) -> float:
     rng = random.Random(0)
     programs = {
         "one-way grid, 6 by 6": grid(rng, 6, 6, both_ways=False),
+        "one-way grid, 7 by 7": grid(rng, 7, 7, both_ways=False),
         "two-way grid, 3 by 4": grid(rng, 3, 4, both_ways=True),
         "two-way grid, 4 by 4": grid(rng, 4, 4, both_ways=True),
+        "two-way grid, 4 by 5": grid(rng, 4, 5, both_ways=True),
         "Bayesian network, 20 nodes": bayesian(rng, 20),
         "Bayesian network, 60 nodes": bayesian(rng, 60),
+        "Bayesian network, 200 nodes": bayesian(rng, 200),
     }
     problog(bayesian(rng, 3))  # Leaves ProbLog's start-up out of the times.
     worst = 0.0
@@ -194,7 +200,8 @@ def measure(engines: dict[str, list[str]]) -> float:
         for name, command in engines.items():
             ours = battery(program, command)
             worst = max(worst, difference(ours, theirs))
-            print(f", {name} {ours['seconds']:.4f} s", end="")
+            ratio = theirs["seconds"] / ours["seconds"]
+            print(f", {name} {ours['seconds']:.4f} s ({ratio:.1f}x)", end="")
         print()
     return worst
 

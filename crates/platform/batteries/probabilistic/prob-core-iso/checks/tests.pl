@@ -37,6 +37,11 @@ mixed :- b.
 guarded :- prob_plain_call(guarded).
 path(X, Y) :- path(X, Z), edge(Z, Y).
 path(X, Y) :- edge(X, Y).
+joined(X, Y) :- joined(X, Z), joined(Z, Y).
+joined(X, Y) :- edge(X, Y).
+ring(N) :- ( N = 0, a ; N > 0, Before is N - 1, heads(N), ring(Before) ; N = 0, ring(8) ).
+at_least(0, _).
+at_least(K, N) :- K > 0, N >= K, M is N - 1, ( heads(N), J is K - 1, at_least(J, M) ; at_least(K, M) ).
 liar :- a, \+ liar.
 itself :- itself, a.
 first(X) :- item(X), !, a.
@@ -79,6 +84,19 @@ test('an anonymous variable under negation stays unbound') :-
 test('left recursion over a cycle ends') :-
     all(Y-P, probability(path(1, Y), P), [1-0.25, 2-0.5, 3-0.625]),
     chance(itself, 0).
+
+test('recursion that is not linear gives the same chances') :-
+    all(Y-P, probability(joined(1, Y), P), [1-0.25, 2-0.5, 3-0.625]),
+    probability(joined(1, 3), \+ edge(1, 3), 0.25).
+
+test('every atom of a cycle may be used outside it') :-
+    chance(forall(between(0, 8, N), ring(N)), 0.5 / 65536).
+
+test('counting takes time by the count, and not by the worlds') :-
+    chance(at_least(2, 60), 1 - 0.75 ** 60 - 15 * 0.75 ** 59).
+
+test('an instance that the evidence rules out has no chance') :-
+    all(C-P, probability(colour(C), colour(red), P), [blue-0.0, green-0.0, red-1.0]).
 
 test('negation is exact') :-
     chance(( a, \+ a ), 0),
