@@ -31,7 +31,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 pub use cell::{
-    Asserted, Change, Clause, Commit, Draft, Edit, Held, Lease, Predicate, Replaced, Row, Rows, Scope,
+    Alarm, Asserted, Change, Clause, Commit, Draft, Edit, Held, Lease, Predicate, Replaced, Row, Rows, Scope,
     Snapshot, Source, View,
 };
 pub use error::{Error, Result};
@@ -43,6 +43,7 @@ pub use records::{AuditReport, Batch, EntryId, Record, Shelf};
 use seal::Key;
 use sql::{Database, params, schema};
 pub use system::is_private;
+pub use watch::Subscription;
 
 /// A clause's place in its predicate: unique there, and ascending in clause order.
 pub type Position = i64;

@@ -2,84 +2,107 @@
 //!
 //! News only wakes a waiter, who then looks at the cell. So news that is lost delays a change and never hides it.
 
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::mpsc::sync_channel;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 
 use crate::seal::{Name, random_id};
-use crate::sql::News;
-use crate::{Error, Result, Shared, Store, View, lock, now};
+use crate::sql::{News, params};
+use crate::{Error, Result, Scope, Shared, Store, View, lock, now};
 
-/// A waiter looks this often without news.
+/// The watched cells are looked at this often without news.
 const SILENCE: Duration = Duration::from_secs(5);
 const RECONNECTION: Duration = Duration::from_millis(250);
+/// After looking at every watched cell, the listener rests for this many times as long.
+const REST: u32 = 9;
 
 #[derive(Default)]
 pub struct Watchers(Mutex<Waiting>);
 
 #[derive(Default)]
 struct Waiting {
-    by_cell: HashMap<Name, HashMap<i64, SyncSender<()>>>,
+    by_name: HashMap<Name, Watched>,
     has_listener: bool,
+}
+
+#[derive(Default)]
+struct Watched {
+    /// With the name, it finds the cell. What is no cell has none.
+    owner: Option<Name>,
+    /// The id and the revision that the listener last found.
+    head: Option<(i64, i64)>,
+    waiters: HashMap<i64, Box<dyn Fn() + Send>>,
+}
+
+impl Watched {
+    fn wake(&self) {
+        self.waiters.values().for_each(|wake| wake());
+    }
 }
 
 impl Watchers {
     pub fn tell(&self, news: News) {
-        let waiting = lock(&self.0);
-        // A waiter whose channel is full has news already.
-        let wake = |waiter: &SyncSender<()>| _ = waiter.try_send(());
+        let by_name = &lock(&self.0).by_name;
         match news {
-            News::Any => waiting.by_cell.values().flat_map(HashMap::values).for_each(wake),
-            News::Of(cells) => {
-                cells
-                    .iter()
-                    .filter_map(|cell| waiting.by_cell.get(cell))
-                    .flat_map(HashMap::values)
-                    .for_each(wake);
-            }
+            News::Any => by_name.values().for_each(Watched::wake),
+            News::Of(names) => names.iter().filter_map(|name| by_name.get(name)).for_each(Watched::wake),
         }
     }
 
     /// Once this says no, the listener must end.
     fn need_listener(&self) -> bool {
         let mut waiting = lock(&self.0);
-        waiting.has_listener = !waiting.by_cell.is_empty();
+        waiting.has_listener = !waiting.by_name.is_empty();
         waiting.has_listener
     }
 }
 
-/// One waiter's entry, for as long as it waits.
-struct Entry<'a>(&'a Watchers, Name, i64);
+/// News comes for as long as this is kept.
+pub struct Subscription(Arc<Shared>, Name, i64);
 
-impl Drop for Entry<'_> {
+impl Drop for Subscription {
     fn drop(&mut self) {
-        let by_cell = &mut lock(&self.0.0).by_cell;
-        if by_cell
-            .get_mut(&self.1)
-            .is_some_and(|waiters| waiters.remove(&self.2).is_some() && waiters.is_empty())
-        {
-            by_cell.remove(&self.1);
+        let by_name = &mut lock(&self.0.watchers.0).by_name;
+        let leave = |it: &mut Watched| it.waiters.remove(&self.2).is_some() && it.waiters.is_empty();
+        if by_name.get_mut(&self.1).is_some_and(leave) {
+            by_name.remove(&self.1);
         }
     }
 }
 
 impl Store {
+    /// Calls `wake` whenever any process may have changed the cell. Neither this nor `wake` may block.
+    ///
+    /// An expiry is no news until someone looks: see [`View::next_expiry`].
+    pub fn subscribe(&self, scope: &Scope, wake: impl Fn() + Send + 'static) -> Subscription {
+        let key = &self.shared.key;
+        self.subscribe_to(Some(scope.owner(key)), scope.name(key), Box::new(wake))
+    }
+
+    pub(crate) fn subscribe_to(
+        &self,
+        owner: Option<Name>,
+        name: Name,
+        wake: Box<dyn Fn() + Send>,
+    ) -> Subscription {
+        let (shared, id) = (self.shared.clone(), random_id());
+        let mut waiting = lock(&self.shared.watchers.0);
+        let watched = waiting.by_name.entry(name).or_insert_with(|| Watched { owner, ..Watched::default() });
+        watched.waiters.insert(id, wake);
+        if !waiting.has_listener {
+            let spawned = std::thread::Builder::new().name("listener".into()).spawn(move || listen(&shared));
+            waiting.has_listener = spawned.is_ok();
+        }
+        Subscription(self.shared.clone(), name, id)
+    }
+
     /// Gives the cell once it is no longer as in `seen`, whichever process or expiry changed it, or after `patience`.
     pub fn wait(&self, seen: &View, patience: Duration) -> Result<View> {
-        let (shared, (sender, woken), start) = (&self.shared, sync_channel(1), Instant::now());
-        let entry = Entry(&shared.watchers, seen.scope().name(&shared.key), random_id());
-        {
-            let mut waiting = lock(&shared.watchers.0);
-            waiting.by_cell.entry(entry.1).or_default().insert(entry.2, sender);
-            if !waiting.has_listener {
-                let shared = shared.clone();
-                let spawned =
-                    std::thread::Builder::new().name("listener".into()).spawn(move || listen(&shared));
-                waiting.has_listener = spawned.is_ok();
-            }
-        }
+        let ((sender, woken), start) = (sync_channel(1), Instant::now());
+        // A waiter whose channel is full has news already.
+        let _subscription = self.subscribe(seen.scope(), move || _ = sender.try_send(()));
         loop {
             let left = patience.saturating_sub(start.elapsed());
             let pause = match self.view(seen.scope()) {
@@ -90,26 +113,51 @@ impl Store {
                 }
                 Ok(view) => view
                     .next_expiry()
-                    .map_or(SILENCE, |time| Duration::from_micros((time - now()).max(0) as u64)),
+                    .map_or(left, |time| Duration::from_micros((time - now()).max(0) as u64)),
                 Err(Error::Unreachable(_)) if !left.is_zero() => RECONNECTION,
                 Err(error) => return Err(error),
             };
-            let _ = woken.recv_timeout(pause.min(SILENCE).min(left));
+            let _ = woken.recv_timeout(pause.min(left));
         }
     }
 }
 
 /// Passes on what other processes announce, over a connection of its own.
 fn listen(shared: &Arc<Shared>) {
-    let mut kept = None;
+    let (mut kept, mut surveyed) = (None, Instant::now());
     while shared.watchers.need_listener() {
         let connection = kept.take().map_or_else(|| shared.database.connect(), Ok);
-        match connection.and_then(|mut sql| Ok((sql.listen()?, sql))) {
-            Ok((news, sql)) => {
-                shared.watchers.tell(news);
-                kept = Some(sql);
+        let Ok((news, sql)) = connection.and_then(|mut sql| Ok((sql.listen()?, sql))) else {
+            std::thread::sleep(RECONNECTION);
+            continue;
+        };
+        kept = Some(sql);
+        let is_vague = matches!(news, News::Any);
+        if !is_vague {
+            shared.watchers.tell(news);
+        }
+        if is_vague || surveyed.elapsed() > SILENCE {
+            surveyed = Instant::now();
+            survey(shared);
+            if is_vague {
+                std::thread::sleep((surveyed.elapsed() * REST).min(RECONNECTION));
             }
-            Err(_) => std::thread::sleep(RECONNECTION),
+        }
+    }
+}
+
+/// Finds out which watched cells have changed, so that a write to one does not wake the waiters of all.
+fn survey(shared: &Shared) {
+    let places: Vec<_> =
+        lock(&shared.watchers.0).by_name.iter().map(|(name, it)| (it.owner, *name)).collect();
+    for (owner, name) in places {
+        let select = "SELECT id, revision FROM cells WHERE owner = ?1 AND name = ?2";
+        let row = owner.and_then(|owner| shared.database.one(select, params![&owner, &name]).ok());
+        let head = row.map(Option::unwrap_or_default).map(|row| (row.int(0), row.int(1)));
+        if let Some(watched) = lock(&shared.watchers.0).by_name.get_mut(&name)
+            && (std::mem::replace(&mut watched.head, head) != head || head.is_none())
+        {
+            watched.wake();
         }
     }
 }

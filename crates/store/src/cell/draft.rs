@@ -26,6 +26,7 @@ pub struct Draft {
     recent_held: Arc<Held>,
     predicates: u32,
     settings: Option<Arc<[u8]>>,
+    depth: u32,
 }
 
 impl Draft {
@@ -39,6 +40,7 @@ impl Draft {
             recent_held: Arc::default(),
             predicates: view.state.header().predicates,
             settings: None,
+            depth: 0,
             view,
         }
     }
@@ -51,6 +53,11 @@ impl Draft {
     /// Records that commit together with the clauses. They start out about this cell.
     pub fn batch(&mut self) -> &mut Batch {
         &mut self.batch
+    }
+
+    /// Says how many automatic steps led to this change, so that a chain of them can be bounded.
+    pub fn set_depth(&mut self, depth: u32) {
+        self.depth = depth;
     }
 
     pub fn settings(&self) -> &[u8] {
@@ -183,6 +190,7 @@ impl Draft {
             revision: self.view.revision() + 1,
             time: after.time,
             changes,
+            depth: self.depth,
             headers: [before, after],
             settings,
         }))

@@ -5,6 +5,7 @@
 //! pages with commits undone, and a write is one small document. Now and then the tail is *folded* into the
 //! pages, which moves the base.
 
+mod alarm;
 mod commit;
 mod delta;
 mod documents;
@@ -27,6 +28,8 @@ mod write;
 
 use std::sync::atomic::AtomicBool;
 
+pub use alarm::Alarm;
+pub(crate) use alarm::ring;
 pub use commit::{Change, Commit, Edit, Predicate};
 pub use draft::Draft;
 pub use history::Snapshot;
@@ -55,7 +58,7 @@ impl Scope {
         Self { user: user.into(), gateway: gateway.into(), namespace: namespace.into() }
     }
 
-    fn owner(&self, home: &Key) -> Name {
+    pub(crate) fn owner(&self, home: &Key) -> Name {
         home.name(&[b"owner", self.user.as_bytes(), self.gateway.as_bytes()])
     }
 
@@ -71,11 +74,13 @@ pub(crate) struct Cell {
     pub id: i64,
     pub key: Key,
     pub is_folding: AtomicBool,
+    /// Whether this process's last commit made its alarm due.
+    pub has_rung: AtomicBool,
 }
 
 impl Cell {
     fn new(scope: Scope, id: i64, key: Key) -> Self {
-        Self { scope, id, key, is_folding: AtomicBool::new(false) }
+        Self { scope, id, key, is_folding: false.into(), has_rung: false.into() }
     }
 }
 
@@ -97,10 +102,13 @@ impl Shared {
     pub(crate) fn scopes(&self, condition: &str, params: &[crate::sql::Param<'_>]) -> Result<Vec<Scope>> {
         let rows =
             self.database.query(&format!("SELECT name, scope FROM cells WHERE {condition}"), params)?;
-        let open =
-            |mut row: Tuple| Ok(postcard::from_bytes(&self.key.open(&row.array::<16>(0), row.take(1))?)?);
-        let mut scopes = rows.into_iter().map(open).collect::<Result<Vec<Scope>>>()?;
+        let mut scopes = rows.into_iter().map(|mut row| self.open_scope(&mut row)).collect::<Result<Vec<_>>>()?;
         scopes.sort_unstable();
         Ok(scopes)
+    }
+
+    /// Opens a row that starts with a cell's name and scope.
+    fn open_scope(&self, row: &mut Tuple) -> Result<Scope> {
+        Ok(postcard::from_bytes(&self.key.open(&row.array::<16>(0), row.take(1))?)?)
     }
 }

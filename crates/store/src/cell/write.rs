@@ -1,7 +1,9 @@
 //! Committing a draft, by compare-and-set.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
+use super::alarm::{ALARMS, ARMED};
 use super::documents::Kind;
 use super::{Change, Commit, Draft, Lease, Scope, State, View};
 use crate::sql::{Connection, News, params};
@@ -161,7 +163,8 @@ impl Shared {
             state.after(commit)
         });
         self.heads.remember(&state);
-        self.watchers.tell(News::Of(vec![state.cell.scope.name(&self.key)]));
+        let alarms = state.cell.has_rung.load(Relaxed).then_some(ALARMS);
+        self.watchers.tell(News::Of(alarms.into_iter().chain([state.cell.scope.name(&self.key)]).collect()));
         View { shared: self.clone(), state }
     }
 
@@ -181,13 +184,17 @@ impl Shared {
             if state.revision == 0 {
                 shared.create(sql, &state, commit.time)?;
             }
-            let advance = "UPDATE cells SET revision = revision + 1, history = history + ?3, expires = ?4
+            let advance = "UPDATE cells SET revision = revision + 1, history = history + ?3, expires = ?4,
+                alarm = CASE WHEN armed = 1 AND alarm > ?7 THEN ?7 ELSE alarm END
                 WHERE id = ?1 AND revision = ?2
-                AND NOT EXISTS (SELECT 1 FROM leases l WHERE l.name = ?5 AND l.ticket < ?6 AND l.expires > ?7)";
+                AND NOT EXISTS (SELECT 1 FROM leases l WHERE l.name = ?5 AND l.ticket < ?6 AND l.expires > ?7)
+                RETURNING armed";
             let expires = commit.headers[1].expires.unwrap_or(Time::MAX);
             let row = params![state.cell.id, state.revision, document.size(), expires, &name, ticket, now()];
-            if sql.execute(advance, row)? == 0 {
-                return Err(Error::Conflict);
+            let rings = sql.one(advance, row)?.ok_or(Error::Conflict)?.int(0) == ARMED;
+            state.cell.has_rung.store(rings, Relaxed);
+            if rings {
+                sql.announce(ALARMS);
             }
             state.cell.insert(sql, &document)?;
             sql.announce(name);
@@ -205,8 +212,8 @@ impl Shared {
         let wrapped = self.master.hold(sql)?.wrap(cell.id, &cell.key);
         let scope = self.key.seal(&name, postcard::to_stdvec(&cell.scope)?);
         let insert =
-            "INSERT INTO cells VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, 0, 0, ?6, 0) ON CONFLICT DO NOTHING";
-        sql.execute(insert, params![cell.id, &owner, &name, &wrapped, &scope, time]).map(drop)
+            "INSERT INTO cells VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, 0, 0, ?6, 0, ?7, 0) ON CONFLICT DO NOTHING";
+        sql.execute(insert, params![cell.id, &owner, &name, &wrapped, &scope, time, Time::MAX]).map(drop)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::master::HOME;
 use crate::seal::{Key, Name, random_id};
 use crate::sql::{Connection, params};
 use crate::writer::{Job, Work};
-use crate::{Error, Result, Store, Time, View, now};
+use crate::{Error, Result, Revision, Scope, Store, Time, View, now};
 
 /// Give it to [`Store::apply`], or fill the one of a [`Draft`](crate::Draft).
 #[derive(Clone, Default)]
@@ -25,6 +25,8 @@ enum Write {
     Delete { key: String, expects: Expects },
     Add { key: String, delta: i64, floor: Option<i64> },
     Log { id: Option<EntryId>, value: Vec<u8> },
+    Ring,
+    Unchanged { scope: Scope, id: i64, revision: Revision },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -83,9 +85,20 @@ impl Batch {
         self.push(shelf, Write::Delete { key: key.into(), expects: Expects::Version(version) });
     }
 
+    /// The batch fails with [`Error::Conflict`] unless the cell is still as `view` shows it.
+    pub fn require(&mut self, view: &View) {
+        let (scope, id, revision) = (view.scope().clone(), view.cell().id, view.revision());
+        self.push(&Shelf::home(""), Write::Unchanged { scope, id, revision });
+    }
+
     /// Adds to a counter, which starts at 0. The batch fails with [`Error::Insufficient`] if it ends below `floor`.
     pub fn add(&mut self, shelf: &Shelf, key: &str, delta: i64, floor: Option<i64>) {
         self.push(shelf, Write::Add { key: key.into(), delta, floor });
+    }
+
+    /// Makes the [`Alarm`](crate::Alarm) of the cell that this is about due.
+    pub fn ring(&mut self) {
+        self.push(&Shelf::home(""), Write::Ring);
     }
 
     /// Appends to the log, which keeps an entry for as long as its retention allows. An id serves once.
@@ -148,6 +161,11 @@ impl Batch {
                     }
                     (name, None) => count(&mut appendix.counts, name, delta),
                 },
+                Write::Unchanged { scope, id, revision } => {
+                    let name = scope.name(home);
+                    steps.push(Box::new(move |sql| unchanged(sql, &name, id, revision)));
+                }
+                Write::Ring => steps.push(Box::new(move |sql| crate::cell::ring(sql, cell))),
                 Write::Log { id, value } => {
                     appendix.entries.push(Entry::seal(shelf.name(home), cell, sealer, id, &value));
                 }
@@ -205,6 +223,13 @@ fn add(sql: &mut dyn Connection, name: &Name, delta: i64) -> Result<i64> {
         WHEN counters.value + ?2 > ?3 THEN ?3 WHEN counters.value + ?2 < -?3 THEN -?3
         ELSE counters.value + ?2 END RETURNING value";
     Ok(sql.one(upsert, params![name, delta.clamp(-LIMIT, LIMIT), LIMIT])?.unwrap_or_default().int(0))
+}
+
+/// Writing the row holds off other writers until the transaction ends.
+fn unchanged(sql: &mut dyn Connection, name: &Name, id: i64, revision: Revision) -> Result<()> {
+    let hold = "UPDATE cells SET revision = revision WHERE name = ?1 RETURNING id, revision";
+    let found = sql.one(hold, params![name])?.map(|row| (row.int(0), row.count(1)));
+    (found == (revision > 0).then_some((id, revision))).then_some(()).ok_or(Error::Conflict)
 }
 
 fn delete(sql: &mut dyn Connection, shelf: &Name, name: &Name, expects: Expects) -> Result<()> {

@@ -9,7 +9,8 @@ CREATE TABLE home (format BIGINT, wrapped BLOB, swept BIGINT, log_start BIGINT);
 CREATE TABLE cells (
   id BIGINT PRIMARY KEY, owner BLOB, name BLOB, wrapped BLOB, scope BLOB,
   revision BIGINT, base BIGINT, horizon BIGINT, history BIGINT, oldest BIGINT, expires BIGINT,
-  UNIQUE (owner, name)) WITHOUT ROWID;
+  alarm BIGINT, armed BIGINT, UNIQUE (owner, name)) WITHOUT ROWID;
+CREATE INDEX cells_by_alarm ON cells (alarm) WHERE alarm < 9223372036854775807;
 CREATE TABLE pages (cell BIGINT, tree BIGINT, high BLOB, sealed BLOB, PRIMARY KEY (cell, tree, high));
 CREATE TABLE documents (
   cell BIGINT, kind BIGINT, number BIGINT, part BIGINT, time BIGINT, sealed BLOB,
