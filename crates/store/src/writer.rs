@@ -120,12 +120,12 @@ fn run(sql: &mut dyn Connection, job: &Job, has_company: bool) -> Result<Result<
     if !has_company {
         return work(sql).map(Ok);
     }
-    sql.execute("SAVEPOINT job", params![])?;
+    sql.post("SAVEPOINT job", params![])?;
     let outcome = work(sql);
     match outcome {
         Err(error) if error.ends_transaction() => return Err(error),
-        Err(_) => sql.execute("ROLLBACK TO job", params![])?,
-        Ok(()) => 0,
-    };
-    sql.execute("RELEASE job", params![]).map(|_| outcome)
+        Err(_) => sql.post("ROLLBACK TO job", params![])?,
+        Ok(()) => (),
+    }
+    sql.post("RELEASE job", params![]).map(|()| outcome)
 }

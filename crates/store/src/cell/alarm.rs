@@ -53,7 +53,7 @@ impl Store {
         let Alarm { cell, token, .. } = *alarm;
         self.shared.transact(cell, move |sql| {
             let claim = "UPDATE cells SET armed = ?2, alarm = ?4 WHERE id = ?1 AND alarm <= ?3";
-            sql.execute(claim, params![cell, token, now(), now() + TERM]).map(drop)
+            sql.post(claim, params![cell, token, now(), now() + TERM])
         })?;
         let held = "SELECT id FROM cells WHERE id = ?1 AND armed - ?2 IN (0, 1)";
         Ok(self.shared.database.one(held, params![cell, token])?.is_some())
@@ -64,7 +64,7 @@ impl Store {
         let Alarm { cell, token, .. } = *alarm;
         self.shared.transact(cell, move |sql| {
             let renew = "UPDATE cells SET alarm = ?3 WHERE id = ?1 AND armed - ?2 IN (0, 1)";
-            sql.execute(renew, params![cell, token, now() + TERM]).map(drop)
+            sql.post(renew, params![cell, token, now() + TERM])
         })
     }
 
@@ -78,7 +78,7 @@ impl Store {
             let release = "UPDATE cells SET armed = ?3,
                 alarm = CASE WHEN armed = ?2 AND revision <= ?4 THEN ?5 ELSE ?6 END
                 WHERE id = ?1 AND armed - ?2 IN (0, 1)";
-            sql.execute(release, params![cell, token, armed, seen, next, now()]).map(drop)
+            sql.post(release, params![cell, token, armed, seen, next, now()])
         })
     }
 }
@@ -88,5 +88,5 @@ pub(crate) fn ring(sql: &mut dyn Connection, cell: i64) -> Result<()> {
     let ring = "UPDATE cells SET armed = armed | 1,
         alarm = CASE WHEN armed <= 1 AND alarm > ?2 THEN ?2 ELSE alarm END WHERE id = ?1";
     sql.announce(ALARMS);
-    sql.execute(ring, params![cell, now()]).map(drop)
+    sql.post(ring, params![cell, now()])
 }

@@ -82,8 +82,8 @@ pub struct Commit {
     pub revision: Revision,
     pub time: Time,
     pub changes: Vec<Change>,
-    /// What [`Draft::set_depth`](super::Draft::set_depth) said.
-    pub depth: u32,
+    /// What [`Draft::set_lineage`](super::Draft::set_lineage) said.
+    pub lineage: u64,
     /// Before and after.
     pub(crate) headers: [Header; 2],
     pub(crate) settings: Option<[Arc<[u8]>; 2]>,

@@ -60,7 +60,7 @@ impl Cell {
         let Document { kind, number, time, parts } = document;
         (0_u64..).zip(parts).try_for_each(|(part, sealed)| {
             let row = params![self.id, *kind as i64, *number, part, *time, sealed];
-            sql.execute("INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5, ?6)", row).map(drop)
+            sql.post("INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5, ?6)", row)
         })
     }
 
@@ -76,7 +76,7 @@ impl Cell {
         numbers: RangeInclusive<u64>,
     ) -> Result<()> {
         let delete = "DELETE FROM documents WHERE cell = ?1 AND kind = ?2 AND number BETWEEN ?3 AND ?4";
-        sql.execute(delete, params![self.id, kind as i64, *numbers.start(), *numbers.end()]).map(drop)
+        sql.post(delete, params![self.id, kind as i64, *numbers.start(), *numbers.end()])
     }
 
     pub(super) fn read<T: DeserializeOwned>(

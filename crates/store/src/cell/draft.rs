@@ -26,7 +26,7 @@ pub struct Draft {
     recent_held: Arc<Held>,
     predicates: u32,
     settings: Option<Arc<[u8]>>,
-    depth: u32,
+    lineage: u64,
 }
 
 impl Draft {
@@ -40,7 +40,7 @@ impl Draft {
             recent_held: Arc::default(),
             predicates: view.state.header().predicates,
             settings: None,
-            depth: 0,
+            lineage: 0,
             view,
         }
     }
@@ -55,9 +55,9 @@ impl Draft {
         &mut self.batch
     }
 
-    /// Says how many automatic steps led to this change, so that a chain of them can be bounded.
-    pub fn set_depth(&mut self, depth: u32) {
-        self.depth = depth;
+    /// Says which automatic steps led to this change, so that a chain of them can be bounded.
+    pub fn set_lineage(&mut self, lineage: u64) {
+        self.lineage = lineage;
     }
 
     pub fn settings(&self) -> &[u8] {
@@ -190,7 +190,7 @@ impl Draft {
             revision: self.view.revision() + 1,
             time: after.time,
             changes,
-            depth: self.depth,
+            lineage: self.lineage,
             headers: [before, after],
             settings,
         }))

@@ -36,7 +36,7 @@ impl Store {
         let (shared, name, ticket) = (self.shared.clone(), scope.name(&self.shared.key), now());
         shared.transact(HOME, move |sql| {
             let join = "INSERT INTO leases VALUES (?1, ?2, ?3) ON CONFLICT DO NOTHING";
-            sql.execute(join, params![&name, ticket, now() + TERM]).map(drop)
+            sql.post(join, params![&name, ticket, now() + TERM])
         })?;
         let (renewing, dropped) = channel();
         let lease =
@@ -50,7 +50,7 @@ impl Store {
                 // If this fails the lease lapses, which costs only fairness.
                 let _ = shared.transact(HOME, move |sql| {
                     let renew = "UPDATE leases SET expires = ?3 WHERE name = ?1 AND ticket = ?2";
-                    sql.execute(renew, params![&name, ticket, now() + TERM]).map(drop)
+                    sql.post(renew, params![&name, ticket, now() + TERM])
                 });
             }
         };
@@ -76,7 +76,7 @@ impl Lease {
 }
 
 pub fn end(sql: &mut dyn Connection, name: &Name, ticket: i64) -> Result<()> {
-    sql.execute("DELETE FROM leases WHERE name = ?1 AND ticket = ?2", params![name, ticket]).map(drop)
+    sql.post("DELETE FROM leases WHERE name = ?1 AND ticket = ?2", params![name, ticket])
 }
 
 impl Drop for Lease {

@@ -102,7 +102,8 @@ impl Shared {
     pub(crate) fn scopes(&self, condition: &str, params: &[crate::sql::Param<'_>]) -> Result<Vec<Scope>> {
         let rows =
             self.database.query(&format!("SELECT name, scope FROM cells WHERE {condition}"), params)?;
-        let mut scopes = rows.into_iter().map(|mut row| self.open_scope(&mut row)).collect::<Result<Vec<_>>>()?;
+        let mut scopes =
+            rows.into_iter().map(|mut row| self.open_scope(&mut row)).collect::<Result<Vec<_>>>()?;
         scopes.sort_unstable();
         Ok(scopes)
     }

@@ -71,7 +71,7 @@ impl Cell {
         let page = self.pages(sql, tree, key, 1)?.swap_remove(0);
         if !page.bytes.is_empty() {
             let delete = "DELETE FROM pages WHERE cell = ?1 AND tree = ?2 AND high = ?3";
-            sql.execute(delete, params![self.id, tree.0, &page.high.to_be_bytes()])?;
+            sql.post(delete, params![self.id, tree.0, &page.high.to_be_bytes()])?;
         }
         Ok(page)
     }
@@ -80,6 +80,6 @@ impl Cell {
         let sealed = self.key.seal(&tree.place(page.high), page.bytes);
         let high = page.high.to_be_bytes();
         let row = params![self.id, tree.0, &high, &sealed];
-        sql.execute("INSERT INTO pages VALUES (?1, ?2, ?3, ?4)", row).map(drop)
+        sql.post("INSERT INTO pages VALUES (?1, ?2, ?3, ?4)", row)
     }
 }

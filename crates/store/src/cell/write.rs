@@ -213,7 +213,7 @@ impl Shared {
         let scope = self.key.seal(&name, postcard::to_stdvec(&cell.scope)?);
         let insert =
             "INSERT INTO cells VALUES (?1, ?2, ?3, ?4, ?5, 0, 0, 0, 0, ?6, 0, ?7, 0) ON CONFLICT DO NOTHING";
-        sql.execute(insert, params![cell.id, &owner, &name, &wrapped, &scope, time, Time::MAX]).map(drop)
+        sql.post(insert, params![cell.id, &owner, &name, &wrapped, &scope, time, Time::MAX])
     }
 }
 

@@ -8,7 +8,7 @@ use super::{Chain, EntryId, Shelf};
 use crate::cell::Cell;
 use crate::master::HOME;
 use crate::seal::{Key, Name, random_id};
-use crate::sql::{Connection, params};
+use crate::sql::{Connection, Param, params};
 use crate::writer::{Job, Work};
 use crate::{Error, Result, Revision, Scope, Store, Time, View, now};
 
@@ -162,8 +162,8 @@ impl Batch {
                     (name, None) => count(&mut appendix.counts, name, delta),
                 },
                 Write::Unchanged { scope, id, revision } => {
-                    let name = scope.name(home);
-                    steps.push(Box::new(move |sql| unchanged(sql, &name, id, revision)));
+                    let names = [scope.owner(home), scope.name(home)];
+                    steps.push(Box::new(move |sql| unchanged(sql, &names, id, revision)));
                 }
                 Write::Ring => steps.push(Box::new(move |sql| crate::cell::ring(sql, cell))),
                 Write::Log { id, value } => {
@@ -207,7 +207,7 @@ impl Appendix {
         log::append(sql, key, chain, all.clone().flat_map(|appendix| &appendix.entries))?;
         let mut sums = BTreeMap::new();
         all.flat_map(|appendix| &appendix.counts).for_each(|(name, delta)| count(&mut sums, *name, *delta));
-        sums.iter().try_for_each(|(name, delta)| add(sql, name, *delta).map(drop))
+        sums.iter().try_for_each(|(name, delta)| sql.post(ADD, &addition(name, *delta)))
     }
 }
 
@@ -216,19 +216,24 @@ fn count(sums: &mut BTreeMap<Name, i64>, name: Name, delta: i64) {
     *sum = sum.saturating_add(delta);
 }
 
+const ADD: &str = "INSERT INTO counters VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = CASE
+    WHEN counters.value + ?2 > ?3 THEN ?3 WHEN counters.value + ?2 < -?3 THEN -?3
+    ELSE counters.value + ?2 END";
+
 /// A counter stops at ±2⁶¹, so that no sum overflows: SQLite would go on in floating point.
-fn add(sql: &mut dyn Connection, name: &Name, delta: i64) -> Result<i64> {
+fn addition(name: &Name, delta: i64) -> [Param<'_>; 3] {
     const LIMIT: i64 = 1 << 61;
-    let upsert = "INSERT INTO counters VALUES (?1, ?2) ON CONFLICT (name) DO UPDATE SET value = CASE
-        WHEN counters.value + ?2 > ?3 THEN ?3 WHEN counters.value + ?2 < -?3 THEN -?3
-        ELSE counters.value + ?2 END RETURNING value";
-    Ok(sql.one(upsert, params![name, delta.clamp(-LIMIT, LIMIT), LIMIT])?.unwrap_or_default().int(0))
+    *params![name, delta.clamp(-LIMIT, LIMIT), LIMIT]
+}
+
+fn add(sql: &mut dyn Connection, name: &Name, delta: i64) -> Result<i64> {
+    Ok(sql.one(&format!("{ADD} RETURNING value"), &addition(name, delta))?.unwrap_or_default().int(0))
 }
 
 /// Writing the row holds off other writers until the transaction ends.
-fn unchanged(sql: &mut dyn Connection, name: &Name, id: i64, revision: Revision) -> Result<()> {
-    let hold = "UPDATE cells SET revision = revision WHERE name = ?1 RETURNING id, revision";
-    let found = sql.one(hold, params![name])?.map(|row| (row.int(0), row.count(1)));
+fn unchanged(sql: &mut dyn Connection, [owner, name]: &[Name; 2], id: i64, revision: Revision) -> Result<()> {
+    let hold = "UPDATE cells SET revision = revision WHERE owner = ?1 AND name = ?2 RETURNING id, revision";
+    let found = sql.one(hold, params![owner, name])?.map(|row| (row.int(0), row.count(1)));
     (found == (revision > 0).then_some((id, revision))).then_some(()).ok_or(Error::Conflict)
 }
 

@@ -102,7 +102,7 @@ pub fn append<'a>(
         ON CONFLICT (start, writer) DO UPDATE SET bytes = segments.bytes + ?3";
     segments
         .into_iter()
-        .try_for_each(|(start, bytes)| sql.execute(account, params![start, chain.writer(), bytes]).map(drop))
+        .try_for_each(|(start, bytes)| sql.post(account, params![start, chain.writer(), bytes]))
 }
 
 /// The first three columns are those that [`Shared::unseal`] takes.
@@ -177,7 +177,7 @@ impl Shared {
             }
             self.transact(cell, move |sql| {
                 let blank = "UPDATE log SET sealed = ?1 WHERE id = ?2";
-                picked.iter().try_for_each(|id| sql.execute(blank, params![&[], id]).map(drop))
+                picked.iter().try_for_each(|id| sql.post(blank, params![&[], id]))
             })?;
         }
     }
@@ -199,7 +199,7 @@ impl Shared {
             self.transact(HOME, move |sql| {
                 sql.execute("UPDATE home SET log_start = ?1 WHERE log_start < ?1", params![end])?;
                 sql.execute("DELETE FROM log WHERE id < ?1", params![&EntryId::before(end).0])?;
-                sql.execute("DELETE FROM segments WHERE start <= ?1", params![start]).map(drop)
+                sql.post("DELETE FROM segments WHERE start <= ?1", params![start])
             })?;
         }
         Ok(())

@@ -53,6 +53,15 @@ pub enum Field {
 pub struct Tuple(Vec<Field>);
 
 impl Tuple {
+    #[cfg(feature = "postgres")]
+    fn of(params: &[Param<'_>]) -> Self {
+        let field = |param: &Param<'_>| match *param {
+            Param::Int(value) => Field::Int(value),
+            Param::Bytes(bytes) => Field::Bytes(bytes.into()),
+        };
+        Self(params.iter().map(field).collect())
+    }
+
     pub fn int(&self, column: usize) -> i64 {
         if let Some(Field::Int(value)) = self.0.get(column) { *value } else { 0 }
     }
@@ -106,6 +115,10 @@ pub enum News {
 pub trait Connection: Send {
     /// Gives the number of rows changed.
     fn execute(&mut self, sql: &str, params: &[Param<'_>]) -> Result<u64>;
+    /// Runs a statement of a transaction without waiting for it. Its failure may show only in a later one.
+    fn post(&mut self, sql: &str, params: &[Param<'_>]) -> Result<()> {
+        self.execute(sql, params).map(drop)
+    }
     fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Tuple>>;
     /// Runs several statements that take no parameters.
     fn script(&mut self, sql: &str) -> Result<()>;
@@ -152,7 +165,7 @@ impl dyn Connection + '_ {
                 |row| (1..=width).map(|n| format!("?{}", row * width + n)).collect::<Vec<_>>().join(",");
             let values = (0..rows).map(row).collect::<Vec<_>>().join("),(");
             let (these, rest) = fields.split_at(rows * width);
-            self.execute(&format!("INSERT INTO {table} VALUES ({values})"), these)?;
+            self.post(&format!("INSERT INTO {table} VALUES ({values})"), these)?;
             fields = rest;
         }
         Ok(())
