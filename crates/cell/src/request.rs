@@ -123,6 +123,8 @@ pub struct Query {
     pub as_of: Option<u64>,
     /// Clauses added for this query alone, which then changes nothing.
     pub given: Vec<Prolog>,
+    /// Ground facts added for this query alone, whose own writes are kept.
+    pub lent: Vec<Term>,
     /// Patterns of clauses hidden from this query, which then changes nothing.
     pub without: Vec<Prolog>,
     /// Also gives the answers gained and lost through `given` and `without`.
@@ -144,6 +146,7 @@ impl Query {
             cursor: None,
             as_of: None,
             given: Vec::new(),
+            lent: Vec::new(),
             without: Vec::new(),
             diff: false,
             read_only: false,

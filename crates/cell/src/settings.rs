@@ -16,8 +16,10 @@ pub struct Settings {
     pub awake: usize,
     /// A program whose `main` starts with [`crate::serve_if_worker`]. By default, the running one.
     pub worker_program: Option<PathBuf>,
+    pub full: crate::FullTier,
     /// What comes before a certificate's id in its `viewer_url`.
     pub viewer_url: String,
+    pub batteries: Arc<dyn crate::batteries::Registry>,
 }
 
 impl Default for Settings {
@@ -27,6 +29,8 @@ impl Default for Settings {
             idle: Duration::from_mins(5),
             awake: 1024,
             worker_program: None,
+            batteries: Arc::new(crate::batteries::Empty),
+            full: crate::FullTier::default(),
             viewer_url: "http://127.0.0.1:7420/certificates/".into(),
         }
     }
@@ -65,9 +69,15 @@ pub struct Caller {
     pub gateway: String,
     /// The caller's name in policy and in the audit log.
     pub agent: String,
+    /// The id of the key by which a remote caller came.
+    pub key: Option<String>,
     pub rights: Rights,
+    /// The cells and collections that may be reached, where a final `*` stands for any text. Empty is all.
+    pub namespaces: Vec<String>,
     /// Whether calls spend a granted balance. They are counted either way.
     pub metered: bool,
+    /// Which chain of triggers and schedules led to the request. It is 0 for a client's.
+    pub lineage: u64,
     pub cancel: Cancel,
     /// The gateway sets it, in the caller that it gives to a tool.
     pub gate: Option<Arc<dyn crate::Gate>>,
@@ -80,16 +90,28 @@ impl Default for Caller {
             user: "local".into(),
             gateway: "local".into(),
             agent: "local".into(),
+            key: None,
             rights: Rights::default(),
+            namespaces: Vec::new(),
             metered: false,
+            lineage: 0,
             cancel: Cancel::default(),
             gate: None,
         }
     }
 }
 
+impl Caller {
+    /// Whether the name of a cell or a collection is among the caller's `namespaces`.
+    pub fn reaches(&self, name: &str) -> bool {
+        let fits = |pattern: &String| pattern.strip_suffix('*').map_or(pattern == name, |it| name.starts_with(it));
+        self.namespaces.is_empty() || self.namespaces.iter().any(fits)
+    }
+}
+
 /// What a caller may change, by any route.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Rights {
     Read,
     Facts,

@@ -13,11 +13,20 @@
 //! # Ok::<(), cells_platform::Error>(())
 //! ```
 
+pub mod batteries;
+mod definition;
 mod files;
 mod input;
 pub mod json;
+pub mod keys;
+pub mod language;
+pub mod live;
 pub mod operations;
+mod owner;
 mod proofs;
+pub mod reactor;
+pub mod release;
+pub mod runs;
 pub mod settings;
 mod spellings;
 pub mod tools;
@@ -36,12 +45,15 @@ use cells_gateway::{Gateway, Table};
 use cells_store::Store;
 pub use files::TextFile;
 pub use input::{FileFormat, Input, Preview};
+use serde_json::Value;
 pub use settings::{Settings, home};
 pub use spellings::SPELLINGS;
 
 /// What tools work on.
 pub struct Services {
     cells: Cells,
+    batteries: std::sync::Arc<batteries::Registries>,
+    language: language::Language,
 }
 
 pub type Entry = cells_gateway::Entry<Services>;
@@ -53,11 +65,29 @@ pub struct Platform(Gateway<Services>);
 impl Platform {
     /// Opens the state in `home`, which is made on first use.
     pub fn open(home: &Path, settings: &Settings) -> Result<Self> {
+        let language = language::Language::new(settings)?;
         let store = Store::open(settings.for_store(home))?;
-        let cells = Cells::new(store.clone(), settings.for_cells());
-        let (state, tools) = (Services { cells }, tools::table());
+        let batteries = std::sync::Arc::new(batteries::Registries::new(home, &settings.registry)?);
+        let for_cells = cells_cell::Settings { batteries: batteries.clone(), ..settings.for_cells() };
+        let cells = Cells::new(store.clone(), for_cells);
+        let (state, tools) = (Services { batteries, language, cells }, tools::table());
         let table = Table { state, tools, respell: spellings::respell, dispatch: proofs::dispatch };
         Gateway::new(store, table, settings.for_gateway(home)?).map(Self)
+    }
+
+    /// The keys that sign certificates. They are public, so this is no call and costs nothing.
+    pub fn public_keys(&self) -> Result<cells_cell::PublicKeys> {
+        self.state().cells.public_keys()
+    }
+
+    /// Calls a tool by any of its names, with JSON in and out. Only here does `logic.watch` wait.
+    pub fn call(&self, caller: &Caller, budget: Budget, name: &str, arguments: Value) -> Result<Value> {
+        if !live::Watcher::is_named(self, name) {
+            return self.0.call(caller, budget, name, arguments);
+        }
+        let mut reply = live::Watcher::new(self, caller, arguments)?.wait(self, caller, budget)?;
+        budget.fit(&mut reply);
+        Ok(reply)
     }
 
     /// Runs a tool on typed input, with no limit on the size of its reply.

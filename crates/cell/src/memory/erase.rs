@@ -17,7 +17,7 @@ use crate::{Cell, Committed, Forget, Result, Rights, Selection};
 const BEYOND_REACH: [&str; 5] = [
     "backups, exports and the files that were loaded",
     "other cells, collections, and upstream calls that are still unsettled in the journal",
-    "the names of cells, sources, snapshots and predicates",
+    "the names of cells, sources, snapshots and predicates; triggers and schedules, with their last errors",
     "replies that were already given, and the memory of other running processes until their workers sleep",
     "copies that the file system, the disk or a database server keeps, such as its own log and snapshots",
 ];
@@ -138,6 +138,7 @@ fn quotes(text: &str, words: &[Vec<Word>], whole_only: bool) -> bool {
 fn is_tainted(record: &[u8], words: &[Vec<Word>]) -> bool {
     match quoted(record) {
         Some(Quoted::Rules) => false,
+        None if record.starts_with(crate::DEFINITION) => false,
         Some(Quoted::Query(text)) => quotes(&text, words, true),
         None => quotes(&String::from_utf8_lossy(record), words, false),
     }
@@ -199,6 +200,7 @@ impl Cell<'_> {
                 outcome.sample.extend(shown.map(|old| row_text(old.as_row(), &syntax)));
             }
             transaction.admit(&Reading::new(syntax.clone()))?;
+            transaction.guard_rulebook()?;
             let staying = still_mentioned(transaction.draft, &doomed)?;
             outcome.still_mentioned =
                 staying.iter().map(|clause| transaction.draft.handle(clause.as_ref())).collect();

@@ -1,6 +1,7 @@
 //! What keeps a cell true over time: keys, integrity rules, sources, history, erasure and refactoring.
 
 mod archive;
+mod browse;
 mod erase;
 mod history;
 mod integrity;
@@ -22,7 +23,7 @@ pub use history::{Difference, Moment, Restored, Revision, SnapshotEntry};
 pub use integrity::Violation;
 pub use overview::{Held, Overview};
 pub use refactor::{Name, Refactored, References};
-pub use schema::{DESCRIPTION, Declaration, Described, is_schema};
+pub use schema::{DESCRIPTION, KEY, Declaration, Described, described, is_schema};
 pub use sources::{Consequences, SourceEntry, holders_of};
 pub use update::Target;
 
@@ -60,7 +61,7 @@ fn text(term: TermRef<'_>, syntax: &Syntax) -> String {
 }
 
 /// A time as RFC 3339 writes it, in UTC.
-fn time_text(time: Time) -> String {
+pub fn time_text(time: Time) -> String {
     jiff::Timestamp::from_microsecond(time).unwrap_or(jiff::Timestamp::MAX).to_string()
 }
 

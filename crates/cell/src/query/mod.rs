@@ -17,7 +17,6 @@ use cells_syntax::{Syntax, Term};
 use cells_worker::{Done, End};
 pub use cursor::Cursor;
 pub use failure::{how_to_define, near};
-use foldhash::HashSet;
 pub use plan::{Inputs, Plan, pattern_clause, read};
 pub use proof::{Certified, Proof, is_defined};
 
@@ -39,7 +38,7 @@ pub struct Proved {
 impl Cell<'_> {
     pub fn query(&self, query: &Query) -> Result<Answers> {
         *lock(&self.sent) = Sent::default();
-        self.ask(query).map_err(|error| lock(&self.sent).list_in(error))
+        self.ask(query).or_else(|error| self.ask_with_batteries(query, error)).map_err(|error| lock(&self.sent).list_in(error))
     }
 
     fn ask(&self, query: &Query) -> Result<Answers> {
@@ -85,7 +84,7 @@ impl Cell<'_> {
         Ok(Answers { revision, ..answers })
     }
 
-    fn view_for(&self, query: &Query, cursor: Option<&Cursor>) -> Result<View> {
+    pub(crate) fn view_for(&self, query: &Query, cursor: Option<&Cursor>) -> Result<View> {
         let view = self.view()?;
         match (cursor, query.as_of) {
             (Some(cursor), _) if cursor.inputs.revision > view.revision() => Err(cursor::invalid()),
@@ -117,7 +116,13 @@ impl Cell<'_> {
             return Ok(None);
         };
         let mut draft = view.draft();
+        if crate::batteries::concerns(&draft, &plan) {
+            return Ok(None);
+        }
         admission::screen_goal(&draft, plan.parts()[1])?;
+        if self.tier_for(&draft, &plan)? == cells_syntax::builtins::Tier::Full {
+            return Ok(None);
+        }
         let mut proof = Proof::new(Inputs { revision: view.revision(), time, ..inputs }, limits);
         let done = settle_writes(query, proof.accept(self, &mut draft, &plan, done)?)?;
         Ok(Some((draft, Proved { plan, proof, done, syntax: syntax.into(), diff: None })))
@@ -132,6 +137,7 @@ impl Cell<'_> {
     ) -> Result<Proved> {
         let (syntax, limits) = (stored::syntax(draft.settings())?, self.limits(query));
         let plan = Plan::new(query, &syntax, &limits, cursor.as_ref().map_or(0, |cursor| cursor.skip))?;
+        let plan = crate::batteries::prepare(self, draft, plan)?;
         admission::screen_goal(draft, plan.parts()[1])?;
         let inputs = match &cursor {
             Some(cursor) => cursor.check(self, draft.view(), &plan).map(|()| cursor.inputs.clone())?,
@@ -178,7 +184,9 @@ impl Cell<'_> {
             asserted: count(false),
             retracted: count(true),
             superseded: Default::default(),
+            upgraded: None,
             steps: report.steps,
+            consulted: proof.inputs().consulted,
             diff,
             certificate: Some(certificate),
             syntax,
@@ -187,6 +195,8 @@ impl Cell<'_> {
                 .transpose()?
                 .map(Box::new),
             tabled: report.tabled,
+            installed: Vec::new(),
+            borrowed: Vec::new(),
         })
     }
 }
@@ -196,6 +206,7 @@ fn settle_writes(query: &Query, mut done: Done) -> Result<Done> {
     if !query.given.is_empty() || !query.without.is_empty() {
         done.report.writes.clear();
     }
+    crate::standing::take_back(&query.lent, &mut done.report.writes);
     let reason = match query {
         _ if done.report.writes.is_empty() => return Ok(done),
         Query { read_only: true, .. } => "it is read-only",
@@ -228,9 +239,5 @@ fn diff(lease: &mut Lease<'_>, draft: &mut Draft, plan: &Plan, proof: &Proof) ->
         Err(error) if error.code == Code::UnknownPredicate => Vec::new(),
         before => before?,
     };
-    let only = |these: &[Term], those: &[Term]| {
-        let mut seen: HashSet<&Term> = those.iter().collect();
-        these.iter().filter(|row| seen.insert(row)).cloned().collect()
-    };
-    Ok(Diff { gained: only(&after, &before), lost: only(&before, &after) })
+    Ok(Diff::between(&before, &after))
 }

@@ -6,6 +6,7 @@ use cells_syntax::{
 use cells_worker::{Job, Request};
 use serde::{Deserialize, Serialize};
 
+use crate::batteries::weights::read_clause;
 use crate::{Code, Error, Limits, Prolog, Query, Result};
 
 /// What a proof takes from outside its cell.
@@ -51,12 +52,13 @@ impl Plan {
 
         let mut setup = Vec::new();
         for (index, pattern) in query.without.iter().enumerate() {
-            let pattern = read(pattern, syntax, Some(format!("without[{index}]")))?.term;
+            let pattern = read_clause(pattern, syntax, Some(format!("without[{index}]")))?;
             let all = Term::compound(",", [removal(pattern.as_ref())?, Term::atom("fail")]);
             setup.push(Term::compound("-", [Term::atom("row"), all]));
         }
-        for (index, clause) in query.given.iter().enumerate() {
-            let clause = read(clause, syntax, Some(format!("given[{index}]")))?.term;
+        let lent: Vec<Prolog> = query.lent.iter().cloned().map(Prolog::from).collect();
+        for (index, clause) in query.given.iter().chain(&lent).enumerate() {
+            let clause = read_clause(clause, syntax, Some(format!("given[{index}]")))?;
             let clause =
                 prepare_clause(clause.as_ref()).map_err(|error| Error::invalid_clause(error.as_ref()))?;
             setup.push(Term::compound("-", [Term::atom("row"), Term::compound("assertz", [clause])]));
@@ -109,7 +111,7 @@ impl Plan {
 
 pub fn read(prolog: &Prolog, syntax: &Syntax, name: Option<String>) -> Result<Parsed> {
     match prolog {
-        Prolog::Text(text) => syntax.read(text).map_err(|error| Error::syntax(error, name)),
+        Prolog::Text(text) => crate::tiers::read_goal(text, syntax).map_err(|error| Error::syntax(error, name)),
         Prolog::Term(term, names) => Ok(Parsed { term: term.clone(), names: names.clone() }),
     }
 }

@@ -112,6 +112,7 @@ pub struct Transaction<'a> {
 impl<'a> Transaction<'a> {
     pub fn begin(cell: &'a Cell<'a>, draft: &'a mut Draft) -> Result<Self> {
         cell.check_revision(draft.view())?;
+        draft.set_lineage(cell.caller.lineage);
         Ok(Self { cell, draft, certified: Vec::new() })
     }
 
@@ -119,10 +120,10 @@ impl<'a> Transaction<'a> {
         stored::syntax(self.draft.settings())
     }
 
-    fn set_syntax(&mut self, syntax: &Syntax) -> Result<()> {
+    pub fn set_syntax(&mut self, syntax: &Syntax) -> Result<()> {
         if *syntax != self.syntax()? {
             self.cell.require(Rights::Rules)?;
-            self.draft.set_settings(stored::encode(syntax));
+            self.draft.set_settings(stored::settings(syntax, &self.posture()?));
         }
         Ok(())
     }
@@ -141,7 +142,7 @@ impl<'a> Transaction<'a> {
         Source { expires: part.ttl.map(end), ..source }
     }
 
-    fn perform(&mut self, operation: &Operation) -> Result<Outcome> {
+    pub fn perform(&mut self, operation: &Operation) -> Result<Outcome> {
         Ok(match operation {
             Operation::Assert(assert) => Outcome::Added(self.assert(assert)?),
             Operation::Constrain(text) => {
@@ -161,7 +162,7 @@ impl<'a> Transaction<'a> {
     fn add(&mut self, reading: &Reading) -> Result<Added> {
         self.cell.require(Rights::Facts)?;
         self.set_syntax(&reading.syntax)?;
-        let mut added = Added::default();
+        let mut added = Added { installed: self.install_for(reading)?, ..Added::default() };
         for part in &reading.parts {
             let source = self.source_of(part);
             if part.merge == Merge::Replace {
@@ -214,8 +215,11 @@ impl<'a> Transaction<'a> {
                 "a query in a batch reads the batch's revision, and takes no cursor or as_of",
             ));
         }
-        let proved = self.cell.prove(&mut self.cell.lease(true)?, self.draft, query, None)?;
-        self.conclude(proved)
+        let proved = self.cell.prove(&mut self.cell.lease(true)?, self.draft, query, None);
+        match proved {
+            Ok(proved) => self.conclude(proved),
+            Err(error) => self.query_with_batteries(query, error),
+        }
     }
 
     /// Takes in what a proof wrote, and certifies it.
@@ -223,8 +227,8 @@ impl<'a> Transaction<'a> {
         let repeatable = self.draft.is_empty();
         let mut superseded = Superseded::default();
         self.apply(&proved.done.report.writes, &mut superseded)?;
-        let view = self.draft.view().clone();
-        Ok(Answers { superseded, ..self.cell.conclude(proved, &view, repeatable, self.draft.batch())? })
+        let (view, upgraded) = (self.draft.view().clone(), self.upgrade()?);
+        Ok(Answers { superseded, upgraded, ..self.cell.conclude(proved, &view, repeatable, self.draft.batch())? })
     }
 
     /// A worker is not trusted: its writes are checked and admitted like anyone's.

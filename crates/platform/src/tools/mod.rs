@@ -1,13 +1,16 @@
 //! The tools, one module for each family.
 
+pub mod account;
+pub mod batteries;
 pub mod certs;
 pub mod logic;
+pub mod panels;
 pub mod prompt;
 pub mod store;
 
 use cells_gateway::Entry;
 
-use crate::Services;
+use crate::{Services, live, reactor};
 
 /// Every tool, in the order in which clients list them.
 pub fn table() -> Vec<Entry<Services>> {
@@ -32,19 +35,66 @@ pub fn table() -> Vec<Entry<Services>> {
         Entry::of::<logic::Ground>(),
         Entry::of::<logic::Tabulate>(),
         Entry::of::<logic::Changes>(),
+        Entry::of::<live::Watch>(),
         Entry::of::<logic::Diff>(),
         Entry::of::<logic::Snapshot>(),
         Entry::of::<logic::Restore>(),
         Entry::of::<logic::References>(),
         Entry::of::<logic::Rename>(),
+        Entry::of::<logic::Configure>(),
+        Entry::of::<logic::Pin>(),
+        Entry::of::<logic::Fork>(),
+        Entry::of::<logic::Listing>(),
+        Entry::of::<logic::Graph>(),
+        Entry::of::<logic::Builtins>(),
+        Entry::of::<batteries::Search>(),
+        Entry::of::<batteries::Describe>(),
+        Entry::of::<batteries::InstallMany>(),
+        Entry::of::<batteries::Installed>(),
+        Entry::of::<batteries::Remove>(),
+        Entry::of::<batteries::Validate>(),
         Entry::of::<certs::Get>(),
         Entry::of::<certs::Verify>(),
         Entry::of::<certs::Replay>(),
         Entry::of::<certs::Revoke>(),
         Entry::of::<certs::Keys>(),
+        Entry::of::<crate::release::Test>(),
+        Entry::of::<crate::release::Promote>(),
+        Entry::of::<crate::release::Rollback>(),
+        Entry::of::<crate::release::List>(),
+        Entry::of::<crate::release::Protect>(),
+        Entry::of::<crate::release::Export>(),
+        Entry::of::<crate::release::Deploy>(),
+        Entry::of::<crate::runs::Start>(),
+        Entry::of::<crate::runs::Read>(),
+        Entry::of::<crate::runs::Decide>(),
+        Entry::of::<crate::runs::CallTool>(),
+        Entry::of::<crate::runs::Check>(),
+        Entry::of::<crate::runs::Admit>(),
+        Entry::of::<crate::runs::Yield>(),
+        Entry::of::<crate::runs::Resume>(),
+        Entry::of::<crate::runs::Cancel>(),
+        Entry::of::<crate::runs::Revoke>(),
+        Entry::of::<crate::runs::Get>(),
+        Entry::of::<crate::runs::List>(),
         Entry::of::<store::Put>(),
         Entry::of::<store::Get>(),
         Entry::of::<store::List>(),
         Entry::of::<store::Delete>(),
+        Entry::of::<reactor::Expose>(),
+        Entry::of::<reactor::List>(),
+        Entry::of::<reactor::Remove>(),
+        Entry::of::<reactor::Invoke>(),
+        Entry::of::<live::SetTrigger>(),
+        Entry::of::<live::ListTriggers>(),
+        Entry::of::<live::RemoveTrigger>(),
+        Entry::of::<live::SetSchedule>(),
+        Entry::of::<live::ListSchedules>(),
+        Entry::of::<live::RemoveSchedule>(),
+        Entry::of::<panels::Publish>(),
+        Entry::of::<panels::List>(),
+        Entry::of::<panels::Remove>(),
+        Entry::of::<account::Credits>(),
+        Entry::of::<account::Audit>(),
     ]
 }

@@ -1,0 +1,40 @@
+//! A caller as it is stored with something that later runs in its name.
+
+use cells_gateway::{Caller, Code, Error, Result, Rights};
+use cells_store::Store;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Owner {
+    pub user: String,
+    pub gateway: String,
+    pub agent: String,
+    rights: Rights,
+    namespaces: Vec<String>,
+    metered: bool,
+    key: Option<String>,
+}
+
+impl Owner {
+    pub fn of(caller: &Caller) -> Self {
+        let Caller { user, gateway, agent, rights, namespaces, metered, key, .. } = caller.clone();
+        Self { user, gateway, agent, rights, namespaces, metered, key }
+    }
+
+    /// The caller again, unless its key has been revoked since.
+    pub fn caller(&self, store: &Store) -> Result<Caller> {
+        let Self { user, gateway, agent, rights, namespaces, metered, key } = self.clone();
+        let caller = Caller { user, gateway, agent, rights, namespaces, metered, key, ..Caller::default() };
+        check_key(store, &caller).map(|()| caller)
+    }
+}
+
+/// Refuses a caller whose key was good when it came, and no longer is.
+pub fn check_key(store: &Store, caller: &Caller) -> Result<()> {
+    match &caller.key {
+        Some(id) if !crate::keys::is_live(store, id)? => {
+            Err(Error::new(Code::Unauthorized, "the key of its owner has been revoked"))
+        }
+        _ => Ok(()),
+    }
+}
