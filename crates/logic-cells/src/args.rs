@@ -43,6 +43,10 @@ pub enum Command {
     Export(Export),
     #[command(flatten)]
     Memory(crate::memory::Memory),
+    #[command(flatten)]
+    Tiers(crate::tiers::Tiers),
+    #[command(flatten)]
+    Live(crate::live::Live),
     /// List the cells
     Worlds(Format),
     /// Ask and change a cell at a prompt
@@ -55,6 +59,9 @@ pub enum Command {
     Run(Run),
     /// Analyse Prolog files as admission does, or prove that a call ends. Nothing is stored
     Check(crate::check::Check),
+    /// Find, install and write batteries: packages of ready-made rules
+    #[command(alias = "batteries")]
+    Battery(crate::battery::Options),
     /// Search the log of calls, or verify it
     Audit(operator::Audit),
     /// Show the credits used and left, or grant more
@@ -84,6 +91,13 @@ pub enum Command {
     Upkeep(crate::upkeep::Upkeep),
     /// Serve the tools over MCP on standard input and output
     Mcp(Mcp),
+    /// Serve the tools over HTTP, WebSocket and MCP, and the console
+    Serve(crate::serve::Serve),
+    /// Make, list or revoke the server's keys
+    Keys {
+        #[command(subcommand)]
+        command: crate::serve::Keys,
+    },
     /// Print a shell's completion script
     Completions { shell: clap_complete::Shell },
 }
@@ -104,7 +118,11 @@ impl Command {
             Self::Audit(operator::Audit { json, .. })
             | Self::Credits(operator::Credits { json, .. })
             | Self::Journal(operator::Journal { json, .. }) => *json,
+            Self::Tiers(command) => command.prints_json(),
+            Self::Battery(options) => options.prints_json(),
             Self::Memory(command) => command.prints_json(),
+            Self::Live(command) => command.prints_json(),
+            Self::Keys { command: crate::serve::Keys::List { json, .. } } => *json,
             _ => matches!(self, Self::Call { .. }),
         }
     }

@@ -1,10 +1,12 @@
 //! The `cells` command.
 
 mod args;
+mod battery;
 mod certs;
 mod check;
 mod commands;
 mod diagnostic;
+mod live;
 mod load;
 mod memory;
 mod operator;
@@ -12,7 +14,9 @@ mod output;
 mod progress;
 mod repl;
 mod run;
+mod serve;
 mod table;
+mod tiers;
 mod tools;
 mod upkeep;
 mod why;
@@ -21,7 +25,7 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use args::{Cli, Command, LimitOptions};
-use cells_platform::{Budget, Caller, Platform, Result, Rights, Settings, failure, home};
+use cells_platform::{Budget, Caller, Platform, Result, Settings, failure, home};
 use cells_server::mcp;
 use clap::{CommandFactory, Parser};
 use commands::Session;
@@ -55,6 +59,7 @@ fn execute(command: Command) -> Result<ExitCode> {
             });
         }
         Command::Why(why) => return why::run(why),
+        Command::Battery(options) => return options.run(),
         Command::Check(check) => return check::run(&check),
         Command::Audit(options) => return operator::audit(&session()?, options),
         Command::Credits(options) => operator::credits(&session()?, options)?,
@@ -65,13 +70,17 @@ fn execute(command: Command) -> Result<ExitCode> {
         Command::Forget(forget) => session()?.forget(forget)?,
         Command::Reflect(reflect) => session()?.reflect(reflect)?,
         Command::Export(export) => session()?.export(export)?,
+        Command::Tiers(command) => command.run(&session()?)?,
         Command::Memory(command) => command.run(&session()?)?,
+        Command::Live(command) => command.run(&session()?)?,
         Command::Upkeep(command) => return command.run(),
         Command::Worlds(format) => session()?.worlds(format)?,
         Command::Repl { namespace } => repl::run(session()?, namespace)?,
         Command::Call { tool, json } => tools::call(&session()?, &tool, &json)?,
         Command::Tools { tool, format } => tools::describe(&session()?, tool.as_deref(), format)?,
         Command::Certs { command } => certs::run(&session()?, &command)?,
+        Command::Serve(options) => serve::serve(options)?,
+        Command::Keys { command } => serve::keys(command)?,
         Command::Mcp(options) => serve_mcp(options)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();
@@ -89,11 +98,7 @@ fn serve_mcp(options: args::Mcp) -> Result<()> {
     if let Some(tokens) = options.token_budget {
         settings.mcp.token_budget = tokens as usize;
     }
-    let rights = match (options.read_only, options.facts_only) {
-        (true, _) => Rights::Read,
-        (_, true) => Rights::Facts,
-        _ => Rights::Rules,
-    };
+    let rights = serve::rights(options.read_only, options.facts_only);
     let platform = Arc::new(Platform::open(&home, &settings)?);
     mcp::Server::new(platform, Caller { rights, agent: options.agent, ..Caller::default() }, &settings.mcp)?
         .serve_stdio()

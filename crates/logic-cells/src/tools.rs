@@ -23,9 +23,9 @@ pub fn call(session: &Session, tool: &str, json: &str) -> Result<()> {
 pub fn describe(session: &Session, tool: Option<&str>, format: Format) -> Result<()> {
     let platform = &session.platform;
     let tools = match tool.map(|name| (name, platform.find(name))) {
-        None => platform.tools().iter().map(as_json).chain(upstream(session)).collect(),
+        None => platform.tools().iter().map(Entry::to_json).chain(upstream(session)).collect(),
         Some((_, Ok(tool))) if !format.json => return print_one(tool),
-        Some((_, Ok(tool))) => return output::json(&as_json(tool)),
+        Some((_, Ok(tool))) => return output::json(&tool.to_json()),
         Some((name, Err(unknown))) => {
             return output::json(&upstream(session).find(|tool| tool["name"] == name).ok_or(unknown)?);
         }
@@ -50,19 +50,6 @@ fn print_all(tools: Vec<Value>) -> Result<()> {
         table.extend(&[name, effect, &tool["cost"].to_string(), &purpose]);
     }
     output::print(|out| table.write(out))
-}
-
-fn as_json(tool: &Entry) -> Value {
-    let (about, description) = (tool.about, tool.describe());
-    json!({
-        "name": about.name,
-        "title": about.title,
-        "description": description.text,
-        "effect": about.effect.name(),
-        "cost": about.cost,
-        "everyday": about.everyday,
-        "input_schema": description.schema,
-    })
 }
 
 fn print_one(tool: &Entry) -> Result<()> {
