@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, for programs to match on. The names are stable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Code {
     SyntaxError,
@@ -21,6 +21,8 @@ pub enum Code {
     /// Admission or the run-time check refused a goal or a rule.
     Refused,
     UnknownPredicate,
+    /// A battery and someone else would both define one predicate.
+    PredicateClash,
     /// A Prolog exception that nothing caught. The detail `term` holds it.
     Exception,
     /// The detail `limit` names which.
@@ -44,9 +46,13 @@ pub enum Code {
     Unavailable,
     /// An upstream tool answered with an error, or with what cannot be used.
     ToolFailed,
+    /// Words need a model, and none is set.
+    NoModel,
     Timeout,
     /// Nobody knows whether the call took effect.
     OutcomeUnknown,
+    /// The full tier is needed, and SWI-Prolog is missing or cannot be confined.
+    EngineUnavailable,
     WorkerFailed,
     StoreFailed,
     InvalidSettings,
@@ -54,9 +60,19 @@ pub enum Code {
     InvalidFile,
     /// A file or a stream could not be read or written.
     Io,
+    /// A server was given no good key.
+    Unauthorized,
+    /// Nothing was run. The detail `retry_after` is in seconds.
+    RateLimited,
+    /// A request is larger than a server takes.
+    TooLarge,
+    /// A served rule can reach an effect, and the request may only read.
+    MethodNotAllowed,
+    /// A served rule is gone, or gave what its modes do not allow.
+    ContractBroken,
     /// One of the store's own codes, such as `disk_full` or `wrong_key`.
-    #[serde(untagged)]
-    Store(&'static str),
+    #[serde(untagged, skip_deserializing)]
+    Store(#[serde(skip_deserializing)] &'static str),
 }
 
 impl Code {

@@ -31,6 +31,9 @@ pub struct Added {
     pub rules: Vec<AdmittedRule>,
     /// All warnings, those of `rules` included.
     pub warnings: Vec<Warning>,
+    /// The batteries that the text asked for or needed, and that came with it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub installed: Vec<String>,
 }
 
 /// The facts whose place new ones took.
@@ -100,7 +103,14 @@ pub struct Answers {
     pub superseded: Superseded,
     /// Predicates that were given a table because their recursion would not have ended.
     pub tabled: Vec<Indicator>,
+    /// The batteries that the goal needed: those now installed, and those that served this query alone.
+    pub installed: Vec<String>,
+    pub borrowed: Vec<String>,
+    /// Why the proof's writes moved the cell to the full tier, if they did.
+    pub upgraded: Option<String>,
     pub steps: u64,
+    /// The revision of each other cell that the proof read.
+    pub consulted: Vec<(String, u64)>,
     pub diff: Option<Diff>,
     pub calls: Box<crate::ToolCalls>,
     pub certificate: Option<CertificateRef>,

@@ -6,7 +6,7 @@ use cells_syntax::{Indicator, Syntax};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Code, Error, Result};
+use crate::{Code, Error, Posture, Result};
 
 /// The predicates that every cell has.
 pub fn typed_facts() -> impl Iterator<Item = Indicator> {
@@ -33,6 +33,15 @@ pub fn syntax(settings: &[u8]) -> Result<Syntax> {
     if settings.is_empty() { Ok(Syntax::default()) } else { decode(settings) }
 }
 
+/// A cell's settings are its syntax and then its posture.
+pub fn settings(syntax: &Syntax, posture: &Posture) -> Vec<u8> {
+    encode(&(syntax, posture))
+}
+
+pub fn posture(settings: &[u8]) -> Result<Posture> {
+    if settings.is_empty() { Ok(Posture::default()) } else { Ok(decode::<(Syntax, Posture)>(settings)?.1) }
+}
+
 /// What is kept with a predicate. The usual one, of ground facts and no declaration, takes no bytes.
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 pub struct PredicateNote<'a> {
@@ -41,6 +50,8 @@ pub struct PredicateNote<'a> {
     pub nested: bool,
     /// The source that made it tabled or volatile, unless several did.
     pub declared_by: Option<&'a str>,
+    /// The battery that alone may define it.
+    pub battery: Option<&'a str>,
 }
 
 impl<'a> PredicateNote<'a> {

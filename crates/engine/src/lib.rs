@@ -18,3 +18,4 @@ mod tables;
 
 pub use engine::Engine;
 pub use host::{Event, Limit, Limits, Position, Report, Request, Setting, Write};
+pub use library::{EXPLAINER, clauses as library_clauses};

@@ -93,7 +93,7 @@ impl On {
 }
 
 /// Prints a reply as JSON, or for a person.
-fn show<T: Serialize>(
+pub fn show<T: Serialize>(
     format: Format,
     reply: &T,
     write: impl FnOnce(&mut dyn Write, &T) -> io::Result<()>,

@@ -164,7 +164,7 @@ pub fn doctor(home: &Path) -> Vec<Finding> {
                 proof.and_then(|answers| match answers.rows.len() {
                     1 => Ok(format!(
                         "a worker proved a goal, confined by: {}",
-                        cells_cell::CONFINEMENT.join(", ")
+                        cells_cell::confinement(cells_syntax::builtins::Tier::Iso).join(", ")
                     )),
                     _ => Err(Error::new(Code::WorkerFailed, "a worker gave a wrong answer")),
                 }),

@@ -4,6 +4,7 @@ pub mod builtins;
 pub mod chars;
 pub mod dcg;
 mod dialect;
+pub mod dicts;
 pub mod errors;
 mod indicator;
 mod message;
@@ -22,7 +23,8 @@ pub use message::error_message;
 pub use operators::{Operator, Specifier};
 pub use order::compare;
 pub use program::{
-    Entry, Item, Program, clause_parts, declarations, is_known_library, names_known_libraries, prepare_clause,
+    Entry, Item, Program, clause_parts, declarations, is_known_library, library_operators,
+    names_known_libraries, prepare_clause,
 };
 pub use read::{Number, Parsed, Reader, Sentence, Span, SyntaxError, Variables, parse};
 pub use term::{Args, AsTerm, Builder, Malformed, Subterms, Term, TermRef, View};

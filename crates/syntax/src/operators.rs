@@ -178,16 +178,18 @@ impl Syntax {
         let operator = Operator { priority, specifier };
         let names = names_in(names)?;
         names.iter().try_for_each(|name| self.permit(name, operator))?;
-        for name in names {
-            let mut roles = self.roles(name);
-            roles.set(operator);
-            if roles == self.plain_roles(name) {
-                self.operators.remove(name);
-            } else {
-                self.operators.insert(name.into(), roles);
-            }
-        }
+        names.into_iter().for_each(|name| self.define(name, operator));
         Ok(())
+    }
+
+    pub(crate) fn define(&mut self, name: &str, operator: Operator) {
+        let mut roles = self.roles(name);
+        roles.set(operator);
+        if roles == self.plain_roles(name) {
+            self.operators.remove(name);
+        } else {
+            self.operators.insert(name.into(), roles);
+        }
     }
 
     fn permit(&self, name: &str, operator: Operator) -> Result<(), Term> {

@@ -1,19 +1,34 @@
-//! Running one job on the engine: its answers, its clock, and its questions to the host.
+//! Running one job on either tier: its answers, its clock, and its questions to the host.
 
 use std::io;
 use std::time::{Duration, Instant};
 
-use cells_engine::{Engine, Event};
+use cells_engine::{Event, Report, Request};
 use cells_syntax::Term;
 
 use crate::protocol::{BLOCK, Done, Edit, End, Job, Notice, Order};
-use crate::serve::{Host, apply, out_of_turn};
+use crate::serve::{Host, out_of_turn};
 
 /// How long a job may keep others in the same pipeline waiting.
 const SHARED_TIME: Duration = Duration::from_millis(2);
 
 /// How long to look for an answer past the last one asked for, to learn whether the reply is complete.
 const LOOK_AHEAD: Duration = Duration::from_millis(50);
+
+/// What proves a worker's goals. The methods mean what those of [`cells_engine::Engine`] do.
+pub(crate) trait Prover {
+    /// Whether it can give up a job quickly enough to run several in a pipeline.
+    const SHARES: bool;
+
+    fn apply(&mut self, edit: &Edit) -> io::Result<()>;
+    fn begin(&mut self, request: &Request) -> io::Result<()>;
+    /// It may work ahead, as far as the answers that are `wanted`.
+    fn solve(&mut self, goal: &Term, wanted: u64) -> io::Result<()>;
+    fn run(&mut self) -> io::Result<Event>;
+    fn reply(&mut self, reply: Result<Term, Term>) -> io::Result<()>;
+    fn take_output(&mut self) -> String;
+    fn finish(&mut self) -> io::Result<Report>;
+}
 
 pub(crate) enum Company<'a> {
     Alone(&'a mut Host),
@@ -22,9 +37,10 @@ pub(crate) enum Company<'a> {
 }
 
 /// Runs a job, and gives nothing if it was given up.
-pub(crate) fn run(engine: &mut Engine, job: &Job, company: Company<'_>) -> io::Result<Option<Done>> {
+pub(crate) fn run<P: Prover>(engine: &mut P, job: &Job, company: Company<'_>) -> io::Result<Option<Done>> {
     let time = match company {
         Company::Alone(_) => job.time,
+        Company::Shared if !P::SHARES => return Ok(None),
         Company::Shared => job.time.min(SHARED_TIME),
     };
     let mut run = Run {
@@ -43,7 +59,7 @@ pub(crate) fn run(engine: &mut Engine, job: &Job, company: Company<'_>) -> io::R
     if look_ahead {
         end = run.look_ahead()?;
     }
-    let mut report = run.engine.finish();
+    let mut report = run.engine.finish()?;
     if look_ahead && !report.writes.is_empty() && job.setup.is_empty() {
         // What was written past the last answer must not count. Nothing has left the engine, and the proof
         // is the same each time, so it is run again as far as that answer.
@@ -53,14 +69,14 @@ pub(crate) fn run(engine: &mut Engine, job: &Job, company: Company<'_>) -> io::R
             other => other,
         };
         output = run.engine.take_output();
-        report = run.engine.finish();
+        report = run.engine.finish()?;
     }
     let given_up = matches!(run.company, Company::Shared) && end == End::OutOfTime;
     Ok((!given_up).then_some(Done { rows: run.rows, end, output, report }))
 }
 
-struct Run<'a, 'h> {
-    engine: &'a mut Engine,
+struct Run<'a, 'h, P> {
+    engine: &'a mut P,
     job: &'a Job,
     company: Company<'h>,
     /// The time that was left at `since`.
@@ -80,11 +96,11 @@ enum Step {
     End(End),
 }
 
-impl Run<'_, '_> {
+impl<P: Prover> Run<'_, '_, P> {
     /// Begins the request, passes over `skip` answers, and keeps the next `take`.
     fn answer(&mut self, skip: u64, take: u64) -> io::Result<End> {
         let job = self.job;
-        self.engine.begin(job.request.clone());
+        self.engine.begin(&job.request)?;
         for goal in &job.setup {
             match self.solve(goal, 1, 0)? {
                 End::Exhausted | End::Enough { .. } => (),
@@ -96,7 +112,7 @@ impl Run<'_, '_> {
     }
 
     fn solve(&mut self, goal: &Term, skip: u64, take: u64) -> io::Result<End> {
-        self.engine.solve(goal.as_ref());
+        self.engine.solve(goal, skip.saturating_add(take))?;
         let mut found = 0;
         while found < skip.saturating_add(take) {
             match self.step()? {
@@ -133,7 +149,7 @@ impl Run<'_, '_> {
 
     fn step(&mut self) -> io::Result<Step> {
         loop {
-            let go_on = match self.engine.run() {
+            let go_on = match self.engine.run()? {
                 Event::Answer { instance, last } => return Ok(Step::Answer { instance, last }),
                 Event::Asks(question) => return Ok(Step::Asks(question)),
                 Event::Exhausted => return Ok(Step::End(End::Exhausted)),
@@ -173,10 +189,10 @@ impl Run<'_, '_> {
         host.tell(notice)?;
         loop {
             match host.next_order()? {
-                Order::Reply(reply) => break self.engine.reply(reply),
+                Order::Reply(reply) => break self.engine.reply(reply)?,
                 Order::Stop => return Ok(false),
-                Order::Edit(Edit::Supplied(predicate)) => break self.engine.supplied(&predicate),
-                Order::Edit(edit) => apply(self.engine, &edit)?,
+                Order::Edit(edit @ Edit::Supplied(_)) => break self.engine.apply(&edit)?,
+                Order::Edit(edit) => self.engine.apply(&edit)?,
                 _ => return Err(out_of_turn()),
             }
         }

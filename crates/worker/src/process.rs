@@ -6,6 +6,7 @@ use std::process::Child;
 use std::time::{Duration, Instant};
 
 use crate::protocol::{BLOCK, Notice, Order, put_frame, read_frame};
+use crate::swipl::Swipl;
 use crate::system::{self, Channel};
 
 /// How often a waiting host looks up.
@@ -46,9 +47,10 @@ pub struct Worker {
 }
 
 impl Worker {
-    /// Starts `program`, or by default the running one, as a worker.
-    pub fn start(program: Option<&Path>) -> Result<Self, Fault> {
-        let (process, channel) = system::start(program).map_err(Fault::Start)?;
+    /// Starts `program`, or by default the running one, as a worker: of the full tier if given SWI-Prolog.
+    pub fn start(program: Option<&Path>, swipl: Option<&Swipl>) -> Result<Self, Fault> {
+        let arguments = Vec::from_iter(swipl.into_iter().flat_map(Swipl::arguments));
+        let (process, channel) = system::start(program, &arguments).map_err(Fault::Start)?;
         let worker = Self { process, channel: BufReader::new(channel), unsent: Vec::new() };
         let channel = worker.channel.get_ref();
         channel.set_read_timeout(Some(GLANCE)).map_err(Fault::Start)?;
@@ -90,7 +92,10 @@ impl Worker {
 
     /// Ends the process if it still runs, and says how it ended.
     fn end(&mut self) -> String {
-        let status = self.process.kill().and_then(|()| self.process.wait());
+        if matches!(self.process.try_wait(), Ok(None)) {
+            system::end_group(&self.process);
+        }
+        let status = self.process.wait();
         status.map_or_else(|error| error.to_string(), |status| status.to_string())
     }
 }

@@ -1,32 +1,39 @@
-//! A worker from the inside: our engine, taking orders.
+//! A worker from the inside: a prover, taking orders.
 
 use std::io::{self, BufReader, Write};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use cells_engine::{Engine, Setting};
-use cells_syntax::Dialect;
+use cells_engine::{Engine, Event, Report, Request, Setting};
+use cells_syntax::{Dialect, Term};
 
-use crate::job::{self, Company};
+use crate::full::Overseer;
+use crate::job::{self, Company, Prover};
 use crate::protocol::{Clauses, Edit, Notice, Order, put_frame, read_frame};
-use crate::system::{self, Channel};
+use crate::swipl::Swipl;
+use crate::system::{self, Channel, Role};
 
 /// The first line of `main`: in a worker process it serves the host, and never returns.
 pub fn serve_if_worker() {
     if std::env::args_os().nth(1).is_none_or(|argument| argument != system::ARGUMENT) {
         return;
     }
-    if let Ok(channel) = system::confine() {
-        let mut host = Host(BufReader::new(channel));
-        let cause = match catch_unwind(AssertUnwindSafe(|| serve(&mut host))) {
-            Ok(Err(error)) => error.to_string(),
-            Err(panic) => match panic.downcast::<String>() {
-                Ok(message) => *message,
-                Err(panic) => panic.downcast_ref::<&str>().unwrap_or(&"a panic").to_string(),
-            },
-        };
-        // The host may be gone already, and then there is no one to tell.
-        host.tell(&Notice::Failed(cause)).ok();
-    }
+    let mut host = Host(BufReader::new(system::take_channel()));
+    let work = || match Swipl::from_arguments(std::env::args_os().skip(2)) {
+        None => system::confine(Role::Engine).and_then(|()| serve(&mut host, new_engine())),
+        Some(swipl) => {
+            let overseer = Overseer::start(&swipl)?;
+            system::confine(Role::Overseer).and_then(|()| serve(&mut host, overseer))
+        }
+    };
+    let cause = match catch_unwind(AssertUnwindSafe(work)) {
+        Ok(Err(error)) => error.to_string(),
+        Err(panic) => match panic.downcast::<String>() {
+            Ok(message) => *message,
+            Err(panic) => panic.downcast_ref::<&str>().unwrap_or(&"a panic").to_string(),
+        },
+    };
+    // The host may be gone already, and then there is no one to tell.
+    host.tell(&Notice::Failed(cause)).ok();
     std::process::exit(2);
 }
 
@@ -44,15 +51,14 @@ impl Host {
     }
 }
 
-fn new_engine() -> Engine {
+pub(crate) fn new_engine() -> Engine {
     Engine::new(Setting::Cell, Dialect::Swi)
 }
 
-fn serve(host: &mut Host) -> io::Result<std::convert::Infallible> {
-    let mut engine = new_engine();
+fn serve(host: &mut Host, mut engine: impl Prover) -> io::Result<std::convert::Infallible> {
     loop {
         match host.next_order()? {
-            Order::Edit(edit) => apply(&mut engine, &edit)?,
+            Order::Edit(edit) => engine.apply(&edit)?,
             Order::Run(job) => {
                 let done = job::run(&mut engine, &job, Company::Alone(host))?;
                 host.tell(&Notice::Done(done.ok_or_else(out_of_turn)?))?;
@@ -67,24 +73,56 @@ fn serve(host: &mut Host) -> io::Result<std::convert::Infallible> {
     }
 }
 
-pub(crate) fn apply(engine: &mut Engine, edit: &Edit) -> io::Result<()> {
-    match edit {
-        Edit::Syntax(syntax) => engine.syntax_mut().clone_from(syntax),
-        Edit::Declare(predicate, properties) => engine.declare(predicate, properties),
-        Edit::Defer(predicate) => engine.defer(predicate),
-        Edit::Supplied(predicate) => engine.supplied(predicate),
-        Edit::Forget(predicate) => engine.forget(predicate),
-        Edit::Remove(predicate, positions) => positions.iter().for_each(|&at| engine.remove(predicate, at)),
-        Edit::Add(clauses) => {
-            for (position, clause) in clauses.iter() {
-                let refused = |error| io::Error::other(format!("a stored clause does not load: {error}"));
-                engine.add(Some(position), clause).map_err(refused)?;
+impl Prover for Engine {
+    const SHARES: bool = true;
+
+    fn apply(&mut self, edit: &Edit) -> io::Result<()> {
+        match edit {
+            Edit::Syntax(syntax) => self.syntax_mut().clone_from(syntax),
+            Edit::Declare(predicate, properties) => self.declare(predicate, properties),
+            Edit::Defer(predicate) => self.defer(predicate),
+            Edit::Supplied(predicate) => self.supplied(predicate),
+            Edit::Forget(predicate) => self.forget(predicate),
+            Edit::Remove(predicate, positions) => positions.iter().for_each(|&at| self.remove(predicate, at)),
+            Edit::Add(clauses) => {
+                for (position, clause) in clauses.iter() {
+                    let refused = |error| io::Error::other(format!("a stored clause does not load: {error}"));
+                    self.add(Some(position), clause).map_err(refused)?;
+                }
             }
         }
+        Ok(())
     }
-    Ok(())
+
+    fn begin(&mut self, request: &Request) -> io::Result<()> {
+        Self::begin(self, request.clone());
+        Ok(())
+    }
+
+    fn solve(&mut self, goal: &Term, _: u64) -> io::Result<()> {
+        Self::solve(self, goal.as_ref());
+        Ok(())
+    }
+
+    fn run(&mut self) -> io::Result<Event> {
+        Ok(Self::run(self))
+    }
+
+    fn reply(&mut self, reply: Result<Term, Term>) -> io::Result<()> {
+        Self::reply(self, reply);
+        Ok(())
+    }
+
+    fn take_output(&mut self) -> String {
+        Self::take_output(self)
+    }
+
+    fn finish(&mut self) -> io::Result<Report> {
+        Ok(Self::finish(self))
+    }
 }
 
+/// Our engine judges for both tiers, so that a rule that either admits loads on both.
 fn verify(rules: &Clauses) -> Notice {
     let mut scratch = new_engine();
     let failed = rules.iter().filter_map(|(position, rule)| Some((position, scratch.verify(rule).err()?)));

@@ -89,6 +89,8 @@ impl Mirror {
         }
         for (position, clause) in new.iter().filter(|&(position, clause)| old.get(position) != Some(clause)) {
             self.program.add(*position, clause.as_ref());
+            let called = self.program.calls(predicate, *position);
+            crate::batteries::system::teach(&mut self.program, called);
         }
         if !new.is_empty() {
             self.clauses.insert(predicate.clone(), new);

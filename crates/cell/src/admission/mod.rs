@@ -19,6 +19,7 @@ use sha2::{Digest, Sha256};
 use crate::certificates::Admission;
 use crate::stored::{self, PredicateNote, RuleNote};
 use crate::threads::{join, lock};
+use crate::tiers::{self, Need};
 use crate::write::{Reading, Rule, Transaction};
 use crate::{AdmittedRule, Cell, Error, Result, Rights, Warning};
 
@@ -29,6 +30,7 @@ struct Reviewed {
     clause: Clause,
     note: Option<RuleNote>,
     findings: Findings,
+    need: Option<Need>,
 }
 
 /// Where the rules of a reading are stored.
@@ -44,6 +46,7 @@ struct Located<'r> {
 impl Transaction<'_> {
     /// Admits what the draft now holds, of which `reading` is the latest part.
     pub fn admit(&mut self, reading: &Reading) -> Result<(Vec<AdmittedRule>, Vec<Warning>)> {
+        self.keep_batteries_apart()?;
         let errors = self.screen(reading);
         let relevant = self.relevant()?;
         if !reading.rules.is_empty() {
@@ -69,12 +72,16 @@ impl Transaction<'_> {
         if !refused.is_empty() || !errors.is_empty() {
             sandbox::refuse(self.cell, self.draft, &refused, errors)?;
         }
-        let warnings =
+        let mut warnings =
             warnings::all(reading, written().map(|(rule, found)| (rule, &found.findings)), self.draft);
+        let needs = reviewed.iter().filter_map(|(at, rule)| {
+            Some(Need { place: copies.get(at).and_then(|rule| rule.place.clone()), ..rule.need.clone()? })
+        });
+        warnings.extend(self.accommodate(&Vec::from_iter(needs.chain(reading.need.clone())))?);
 
         self.certify(&mut reviewed, &copies)?;
         let reply = |place| {
-            let Reviewed { clause, note, findings } = &reviewed[place];
+            let Reviewed { clause, note, findings, .. } = &reviewed[place];
             let id = note.as_ref().map_or("", |note| &note.certificate);
             admitted(self.cell, &clause.term, self.draft.handle(clause.term.as_ref()), findings, id)
         };
@@ -169,9 +176,10 @@ impl Transaction<'_> {
             if let Some((clause, findings)) =
                 self.draft.clause(&predicate, position)?.zip(mirror.program.findings(&predicate, position))
             {
+                let need = tiers::of_rule(self.draft, &mut mirror.program, clause.term.as_ref())?;
                 reviewed.insert(
                     (predicate, position),
-                    Reviewed { note: stored::rule_note(&clause)?, clause, findings },
+                    Reviewed { note: stored::rule_note(&clause)?, clause, findings, need },
                 );
             }
         }
@@ -208,7 +216,7 @@ impl Transaction<'_> {
         let ids = self.cell.certify_rules(
             &admissions.collect::<Vec<_>>(),
             &syntax,
-            revision,
+            (revision, self.cell.tier(&self.posture()?)),
             self.draft.batch(),
         )?;
         for ((place, rule, findings, _, names), certificate) in due.into_iter().zip(ids) {

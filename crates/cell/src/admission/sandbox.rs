@@ -62,8 +62,8 @@ pub fn refuse(
                 position: None,
                 supersedes: None,
             };
-            let id =
-                cell.certify_rules(&[admission], &syntax, draft.view().revision(), &mut batch)?.remove(0);
+            let state = (draft.view().revision(), cell.tier(&stored::posture(draft.settings())?));
+            let id = cell.certify_rules(&[admission], &syntax, state, &mut batch)?.remove(0);
             let reply = admitted(cell, &rule.term, String::new(), findings, &id);
             error = error.with("certificate", json!(reply.certificate));
             rules.push(reply);

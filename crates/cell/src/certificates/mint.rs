@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cells_analysis::Findings;
 use cells_store::{Batch, EntryId};
+use cells_syntax::builtins::Tier;
 use cells_syntax::{Syntax, Term, clause_parts};
-use cells_worker::{CONFINEMENT, End, Position, Write};
+use cells_worker::{End, Position, Write, confinement};
 use serde::Serialize;
 
 use super::keys::{Signer, random};
@@ -39,7 +40,7 @@ struct Claims<'a, T> {
     #[serde(flatten)]
     own: T,
     engine: &'static str,
-    confinement: &'static [&'static str],
+    confinement: Vec<&'static str>,
     digests: BTreeMap<&'a str, String>,
 }
 
@@ -76,6 +77,7 @@ struct QueryClaims<'a> {
 pub(super) struct Unsigned<'a, T> {
     pub id: &'a str,
     pub revision: u64,
+    pub tier: Tier,
     pub claims: T,
     pub content: Vec<(String, String)>,
     pub answers: Option<&'a [Term]>,
@@ -88,7 +90,7 @@ impl Cell<'_> {
         &self,
         rules: &[Admission<'_>],
         syntax: &Syntax,
-        revision: u64,
+        state: (u64, Tier),
         batch: &mut Batch,
     ) -> Result<Vec<String>> {
         if rules.is_empty() {
@@ -98,7 +100,7 @@ impl Cell<'_> {
         let bundle = |rules: &&[Admission<'_>]| {
             let key = format!("rule_{}", EntryId::new());
             let ids: Vec<String> = (0..rules.len()).map(|index| format!("{key}_{index}")).collect();
-            let mint = |(rule, id): (_, &String)| self.mint_admission(id, rule, syntax, revision, &signer);
+            let mint = |(rule, id): (_, &String)| self.mint_admission(id, rule, syntax, state, &signer);
             let kept = rules.iter().zip(&ids).map(mint).collect::<Result<Vec<Kept>>>()?;
             Ok((key, ids, stored::encode(&kept)))
         };
@@ -121,7 +123,7 @@ impl Cell<'_> {
         id: &str,
         rule: &Admission<'_>,
         syntax: &Syntax,
-        revision: u64,
+        (revision, tier): (u64, Tier),
         signer: &Signer,
     ) -> Result<Kept> {
         let Admission { term, names, findings, position, supersedes } = *rule;
@@ -129,6 +131,7 @@ impl Cell<'_> {
         let unsigned = Unsigned {
             id,
             revision,
+            tier,
             claims: AdmissionClaims {
                 validated: findings.violations.is_empty(),
                 termination: findings.termination.class.name(),
@@ -180,6 +183,7 @@ impl Cell<'_> {
         let unsigned = Unsigned {
             id: &id,
             revision: inputs.revision,
+            tier: proof.tier,
             claims: QueryClaims {
                 time: inputs.time,
                 seed: inputs.seed.to_string(),
@@ -210,14 +214,14 @@ impl Cell<'_> {
     }
 
     pub(super) fn seal(&self, unsigned: Unsigned<'_, impl Serialize>, signer: &Signer) -> Result<Kept> {
-        let Unsigned { id, revision, claims, mut content, answers, subject } = unsigned;
+        let Unsigned { id, revision, tier, claims, mut content, answers, subject } = unsigned;
         let salt = random()?;
         content.push(("namespace".into(), self.scope.namespace.clone()));
         let digests = content.iter().map(|(name, text)| (name.as_str(), digest(&salt, text)));
         let digests = digests.chain(answers.map(|rows| ("answers", digest_answers(&salt, rows)))).collect();
         let iat = cells_store::now() / 1_000_000;
-        let claims =
-            Claims { jti: id, iat, revision, own: claims, engine: "iso", confinement: CONFINEMENT, digests };
+        let (engine, confinement) = (crate::tier_name(tier), confinement(tier));
+        let claims = Claims { jti: id, iat, revision, own: claims, engine, confinement, digests };
         let jws = signer.sign(to_json(&claims).as_bytes());
         Ok(Kept { jws, salt, content, subject })
     }

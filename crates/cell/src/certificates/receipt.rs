@@ -35,6 +35,7 @@ impl Cell<'_> {
         let unsigned = Unsigned {
             id: &id,
             revision: view.revision(),
+            tier: self.tier(&stored::posture(view.settings())?),
             claims: CallClaims { credits, error, certificate: made.certificate.as_deref() },
             content: vec![
                 ("call".into(), made.exchange.0.to_string()),

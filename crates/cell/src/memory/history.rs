@@ -237,8 +237,7 @@ impl Cell<'_> {
         self.require(Rights::Rules)?;
         self.transact_unless(dry_run, |transaction| {
             let past = Self::view_at(transaction.draft.view(), moment)?;
-            transaction.draft.restore(&past)?;
-            let revoked = transaction.readmit()?;
+            let revoked = transaction.bring_back(&past, transaction.posture()?)?;
             let difference =
                 Difference::of(&transaction.draft.changes(), super::SAMPLE, &transaction.syntax()?);
             Ok(Restored { restored_revision: past.revision(), difference, revoked })
@@ -247,6 +246,14 @@ impl Cell<'_> {
 }
 
 impl Transaction<'_> {
+    /// Makes the cell hold what a view does, under a posture, and gives the rules that stay out as revoked.
+    pub fn bring_back(&mut self, view: &View, posture: crate::Posture) -> Result<Vec<String>> {
+        self.draft.restore(view)?;
+        self.set_posture(&posture)?;
+        let revoked = self.readmit()?;
+        self.adopt(self.posture()?).map(|_| revoked)
+    }
+
     /// Admits the rules that a restore brought back, and gives those that are revoked.
     fn readmit(&mut self) -> Result<Vec<String>> {
         let (mut reading, mut revoked) = (Reading::new(self.syntax()?), Vec::new());

@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
 use cells_store::{Draft, View};
+use cells_syntax::builtins::Tier;
 use cells_syntax::{Indicator, Term, TermRef, errors};
 use cells_worker::{Done, End, Fault, Notice, Order, Patience, Position};
 
 use super::failure::{self, Spent};
 use super::{Calls, Inputs, Plan};
+use crate::batteries::system;
 use crate::threads::lock;
 use crate::workers::{Lease, Replica};
 use crate::{Cell, Code, Error, Limits, Result, admission, stored};
@@ -39,6 +41,8 @@ pub struct Proof {
     /// The certificates of the stored rules that were exercised, in any cell.
     pub rules: BTreeSet<String>,
     pub calls: Calls,
+    /// The tier that it ran on, in its own cell.
+    pub tier: Tier,
 }
 
 impl Proof {
@@ -53,6 +57,7 @@ impl Proof {
             consulted: BTreeMap::new(),
             rules: BTreeSet::new(),
             calls: Calls::default(),
+            tier: Tier::Iso,
         }
     }
 
@@ -83,6 +88,7 @@ impl Proof {
         if let Some(error) = failure::of(&done, cell, draft, &self.limits) {
             return Err(error);
         }
+        system::protect_from(&done.report.writes)?;
         let shape = plan.parts()[0].functor();
         if done.rows.len() as u64 > plan.take || done.rows.iter().any(|row| row.as_ref().functor() != shape) {
             return Err(Fault::Protocol.into());
@@ -131,7 +137,11 @@ impl Proof {
         draft: &mut Draft,
         plan: &Plan,
     ) -> Result<Done> {
-        let mut job = plan.job(&self.inputs, &self.limits);
+        let (mut job, tier) = (plan.job(&self.inputs, &self.limits), cell.tier_for(draft, plan)?);
+        if self.depth == 0 {
+            self.tier = tier;
+        }
+        self.off_the_clock(|| replica.switch_to(tier, &cell.cells.pool))?;
         self.off_the_clock(|| replica.move_to(draft))?;
         job.time = self.time_left();
         replica.send(&Order::Run(job))?;
@@ -272,5 +282,5 @@ fn instances(rows: &[Term]) -> Term {
 
 /// Whether a cell has a predicate, counting those that every cell has.
 pub fn is_defined(draft: &Draft, predicate: &Indicator) -> bool {
-    draft.predicate(predicate).is_some() || stored::is_typed_fact(predicate)
+    draft.predicate(predicate).is_some() || stored::is_typed_fact(predicate) || system::defines(predicate)
 }

@@ -5,17 +5,17 @@ mod slot;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, Once, Weak};
+use std::sync::{Arc, Mutex, Once, OnceLock, Weak};
 use std::time::{Duration, Instant};
 
 use cells_store::Scope;
-use cells_worker::Worker;
+use cells_worker::{Missing, Swipl, Worker};
 use foldhash::HashMap;
 pub use replica::{Replica, between};
 pub use slot::{Lease, Slot, Tried};
 
 use crate::threads::lock;
-use crate::{Result, Settings};
+use crate::{FullTier, Result, Settings};
 
 pub struct Pool {
     slots: Mutex<HashMap<Scope, Arc<Slot>>>,
@@ -27,6 +27,8 @@ pub struct Pool {
     idle: Duration,
     awake: usize,
     program: Option<PathBuf>,
+    full: FullTier,
+    swipl: OnceLock<Swipl>,
 }
 
 impl Pool {
@@ -39,6 +41,8 @@ impl Pool {
             idle: settings.idle,
             awake: settings.awake,
             program: settings.worker_program.clone(),
+            full: settings.full.clone(),
+            swipl: OnceLock::new(),
         })
     }
 
@@ -58,14 +62,27 @@ impl Pool {
         lock(&self.slots).get(scope).is_some_and(|slot| slot.is_awake())
     }
 
-    /// Starts a worker, after sending to sleep those idle longest if too many are awake.
+    /// SWI-Prolog, which is looked for until it is found.
+    pub fn swipl(&self) -> Result<&Swipl, Missing> {
+        if let Some(found) = self.swipl.get() {
+            return Ok(found);
+        }
+        let found = Swipl::find(self.full.swipl.as_deref(), self.full.unconfined)?;
+        Ok(self.swipl.get_or_init(|| found))
+    }
+
     fn start(self: &Arc<Self>) -> Result<Replica> {
+        self.start_with(None)
+    }
+
+    /// Starts a worker, after sending to sleep those idle longest if too many are awake.
+    fn start_with(self: &Arc<Self>, swipl: Option<&Swipl>) -> Result<Replica> {
         while Arc::strong_count(&self.workers) > self.awake {
             let idle = self.all().into_iter().filter_map(|slot| Some((slot.idle_since()?, slot)));
             let Some((since, slot)) = idle.min_by_key(|(since, _)| *since) else { break };
             slot.end_idle(since);
         }
-        let worker = Worker::start(self.program.as_deref())?;
+        let worker = Worker::start(self.program.as_deref(), swipl)?;
         self.reaper.call_once(|| {
             let (pool, pause) = (
                 Arc::downgrade(self),

@@ -5,11 +5,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use cells_store::{Change, Commit, Draft, Edit as Stored, View};
+use cells_syntax::builtins::Tier;
 use cells_syntax::{Indicator, Properties, Term, TermRef};
 use cells_worker::{Clauses, Done, Edit, Fault, Job, Notice, Order, Patience, Position, Worker};
 use foldhash::HashMap;
 
-use super::Slot;
+use super::{Pool, Slot};
+use crate::batteries::system;
 use crate::{Result, stored};
 
 /// Further apart than this, loading predicates afresh is cheaper than reading the commits between.
@@ -17,6 +19,9 @@ const FURTHEST: u64 = 4096;
 
 pub struct Replica {
     worker: Worker,
+    tier: Tier,
+    /// The worker of the other tier, kept for the next goal that needs it.
+    parked: Option<Box<Self>>,
     /// The revision that it holds, and the uncommitted changes that it holds beyond that.
     view: Option<View>,
     drafted: Vec<Change>,
@@ -36,6 +41,8 @@ impl Replica {
     pub(super) fn new(worker: Worker, counted: Arc<()>) -> Self {
         Self {
             worker,
+            tier: Tier::Iso,
+            parked: None,
             view: None,
             predicates: HashMap::default(),
             sound: true,
@@ -47,6 +54,23 @@ impl Replica {
 
     pub(super) fn is_sound(&self) -> bool {
         self.sound
+    }
+
+    /// Becomes a worker of `tier`. The full tier's SWI-Prolog must have been found.
+    pub fn switch_to(&mut self, tier: Tier, pool: &Arc<Pool>) -> Result<()> {
+        if self.tier != tier {
+            let other = match self.parked.take() {
+                Some(parked) => *parked,
+                None => Self { tier, ..pool.start_with(pool.swipl.get().filter(|_| tier == Tier::Full))? },
+            };
+            let left = std::mem::replace(self, other);
+            self.parked = left.view.is_some().then(|| left.into());
+            if self.view.is_none() {
+                // SWI-Prolog takes a while to start, which is not the query's time.
+                self.verify(Clauses::default())?;
+            }
+        }
+        Ok(())
     }
 
     pub fn send(&mut self, order: &Order) -> Result<()> {
@@ -99,6 +123,9 @@ impl Replica {
         let undone = std::mem::replace(&mut self.drafted, drafted.clone());
         let old = self.view.replace(view.clone());
         self.sound = false;
+        if old.is_none() {
+            system::predicates().try_for_each(|predicate| self.edit(Edit::Defer(predicate)))?;
+        }
         if self.settings != draft.settings() {
             self.settings = draft.settings().into();
             self.edit(Edit::Syntax(stored::syntax(draft.settings())?.into()))?;
@@ -161,6 +188,10 @@ impl Replica {
 
     /// Streams the clauses of a deferred predicate, from the draft that the worker was moved to.
     pub fn supply(&mut self, draft: &Draft, predicate: &Indicator, slot: &Slot) -> Result<()> {
+        if let Some(clauses) = system::supply(predicate) {
+            self.edit(Edit::Add(clauses))?;
+            return self.edit(Edit::Supplied(predicate.clone()));
+        }
         let Some(Held { loaded: loaded @ false, .. }) = self.predicates.get_mut(predicate) else {
             return Err(self.distrust());
         };

@@ -7,6 +7,8 @@ use cells_syntax::{
 };
 use foldhash::HashMap;
 
+use crate::batteries::weights::Notation;
+use crate::batteries::{required_by, system};
 use crate::memory::{Holders, is_archive};
 use crate::{Assert, Cell, Error, Merge, Place, Progress, Prolog, Result, Supersede, Text, Warning};
 
@@ -28,6 +30,13 @@ pub struct Reading {
     pub directives: Vec<(Term, Option<Place>)>,
     pub warnings: Vec<Warning>,
     pub supersede: Supersede,
+    /// Those that `require/1` directives name.
+    pub batteries: Vec<String>,
+    /// Whether any clause was written with `::`.
+    pub is_weighted: bool,
+    /// The first fact that needs the full tier.
+    pub need: Option<crate::tiers::Need>,
+    units: crate::release::Units,
     head_numbers: HashMap<Indicator, usize>,
     /// The head of the latest clause, which is nearly always that of the next.
     latest: usize,
@@ -45,6 +54,8 @@ pub struct Part {
     /// The sources that an export names, in place of `source`.
     pub holders: Holders,
     pub descriptions: Vec<Term>,
+    /// The guards that its weighted clauses have brought.
+    guards: std::collections::BTreeSet<Vec<u8>>,
     /// Terms laid end to end.
     clauses: Vec<u8>,
 }
@@ -138,7 +149,7 @@ impl Reading {
     ) -> Result<()> {
         // A file that stops short of its last dot may have been cut off, so only other text may leave it out.
         let mut program = Program::new(text).needs_last_dot(part.merge != Merge::Distinct);
-        let mut count = 0;
+        let (mut count, notation) = (0, Notation::open(&mut self.syntax, text));
         let mut archive_read_to = is_archive(text).then_some(0);
         while let Some(entry) = program.next(&mut self.syntax) {
             match entry {
@@ -162,18 +173,44 @@ impl Reading {
                             self.fail(error.at(place()));
                         }
                     }
-                    self.take(entry, &place, part);
+                    self.take(entry, notation, &place, part);
                 }
             }
         }
+        notation.close(&mut self.syntax);
         Ok(())
     }
 
-    fn take(&mut self, entry: Entry<'_>, place: &dyn Fn() -> Option<Place>, part: &mut Part) {
+    fn take(
+        &mut self,
+        entry: Entry<'_>,
+        notation: Notation,
+        place: &dyn Fn() -> Option<Place>,
+        part: &mut Part,
+    ) {
         match entry.item {
+            Item::Clause(clause) if system::holds(clause) => {}
             Item::Clause(clause) => {
-                part.clauses.extend_from_slice(clause.bytes());
-                self.note_clause(clause, || entry.variables.names(), place);
+                match notation.rewrite(clause, &mut part.guards) {
+                    Ok(None) => {
+                        part.clauses.extend_from_slice(clause.bytes());
+                        self.note_clause(clause, || entry.variables.names(), place);
+                        if let Some(declaration) = self.units.declare(clause) {
+                            part.clauses.extend_from_slice(declaration.bytes());
+                            self.note_clause(declaration.as_ref(), Vec::new, place);
+                        }
+                    }
+                    Ok(Some(clauses)) => {
+                        self.is_weighted = true;
+                        let mut names = entry.variables.names();
+                        for clause in clauses {
+                            part.clauses.extend_from_slice(clause.bytes());
+                            let own = std::mem::take(&mut names);
+                            self.note_clause(clause.as_ref(), || own, place);
+                        }
+                    }
+                    Err(error) => self.fail(error.at(place())),
+                }
                 let singletons: Vec<&str> = entry.variables.singletons().collect();
                 if !singletons.is_empty() && self.warnings.len() < MOST_LISTED {
                     self.warnings.push(singleton_warning(&singletons, place()));
@@ -184,6 +221,12 @@ impl Reading {
                 part.declarations.push((predicate, properties));
             }
             Item::Syntax(_) => (),
+            Item::Goal(goal) if self.units.take(goal) => (),
+            Item::Goal(goal)
+                if let Some(ids) = required_by(goal).filter(|_| goal.matches::<1>("consult").is_none()) =>
+            {
+                self.batteries.extend(ids);
+            }
             Item::Initialization(goal) | Item::Goal(goal) => self.directives.push((goal.to_term(), place())),
         }
     }
@@ -205,6 +248,9 @@ impl Reading {
         if body.is_none() {
             let facts = &mut self.heads[self.latest].facts;
             *facts = Facts::of(clause).max(*facts);
+            if let Some(need) = crate::tiers::of_fact(clause).filter(|_| self.need.is_none()) {
+                self.need = Some(crate::tiers::Need { place: place(), ..need });
+            }
             return;
         }
         let (names, mut seen) = (names(), foldhash::HashSet::default());

@@ -97,6 +97,8 @@ impl Modules {
             (View::Compound(":", args), Some(module)) if args.len() == 2 => {
                 Err(errors::permission("modify", "module", module))
             }
+            // A choice among weighted heads, which a cell rewrites.
+            (View::Compound(";", _), Some(first)) if first.matches::<2>("::").is_some() => Ok(head),
             _ if is_control(head) || neck(head).is_some() || head.matches::<1>(":-").is_some() => {
                 let indicator = head.indicator().map_or_else(|| head.to_term(), |found| found.to_term());
                 Err(errors::permission("modify", "static_procedure", indicator))

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 
 pub use clause::{clause_parts, prepare_clause};
 pub use declaration::declarations;
-pub use libraries::{is_known_library, names_known_libraries};
+pub use libraries::{is_known_library, library_operators, names_known_libraries};
 
 use crate::{
     Builder, Indicator, Properties, Reader, Span, Syntax, SyntaxError, Term, TermRef, Variables,
@@ -206,6 +206,9 @@ impl Directive<'_> {
                 self.made.push_back(Made::Initialization(self.modules.unqualified(start).to_term()));
             }
             ("use_module" | "ensure_loaded" | "autoload" | "reexport", &[files] | &[files, _]) => {
+                for (library, _) in files.subterms().filter_map(TermRef::functor) {
+                    self.syntax.import_operators(library);
+                }
                 return Ok(names_known_libraries(files));
             }
             (

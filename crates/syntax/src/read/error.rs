@@ -166,11 +166,13 @@ impl Kind {
                 "a name that starts with a capital or `_` is a variable: lower its case, quote it or use call/N",
             ),
             Self::BackQuotes => ("back_quotes", "back quotes are not standard Prolog"),
-            Self::Dict => ("dict", "dicts are not supported: use a list of Key-Value pairs"),
-            Self::InnerDot => (
+            Self::Dict => (
                 "dict",
-                "a final dot needs a space after it, and an atom with a dot needs quotes (there are no dicts)",
+                "a dict is written tag{key: Value, ...}, with each key once, and is not standard Prolog",
             ),
+            Self::InnerDot => {
+                ("dict", "a final dot needs a space after it, and an atom with a dot needs quotes")
+            }
             Self::TooLarge => ("term_too_large", "a term may have at most 256 MiB of text"),
         }
     }

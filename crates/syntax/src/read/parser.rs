@@ -5,7 +5,7 @@ use super::lexer::{Lexer, Token};
 use super::number::Number;
 use super::tree::{Name, Node, Tree, Variables};
 use crate::operators::{Operator, Roles};
-use crate::{Quotes, Syntax, chars};
+use crate::{Quotes, Specifier, Syntax, chars, dicts};
 
 /// Keeps every offset within 32 bits, even where each character becomes a list cell.
 const MOST_TEXT: usize = 256 << 20;
@@ -29,6 +29,8 @@ enum Bracket {
     Arguments(Name),
     Items,
     Tail,
+    /// With the place of its brace.
+    Dict(u32),
 }
 
 #[derive(Clone, Copy)]
@@ -48,6 +50,8 @@ pub(super) struct Parser<'a> {
     pub ended: bool,
     waiting: Vec<Waiting>,
     open: Vec<Open>,
+    /// The keys of the term's dicts, each with the place of its brace.
+    keys: std::collections::BTreeSet<(u32, String)>,
     /// The priority of the operand just read, or none where one is expected.
     operand: Option<u16>,
 }
@@ -61,6 +65,7 @@ impl<'a> Parser<'a> {
             ended: false,
             waiting: Vec::new(),
             open: Vec::new(),
+            keys: Default::default(),
             operand: None,
         }
     }
@@ -72,6 +77,9 @@ impl<'a> Parser<'a> {
         self.variables.clear();
         self.waiting.clear();
         self.open.clear();
+        if !self.keys.is_empty() {
+            self.keys.clear();
+        }
         (self.operand, self.ended) = (None, false);
         loop {
             let token = self.lexer.token()?;
@@ -80,7 +88,7 @@ impl<'a> Parser<'a> {
             }
             match token {
                 Token::Name(".") if self.operand.is_some() && !syntax.operators.contains_key(".") => {
-                    return Err(self.fault(Kind::InnerDot));
+                    self.dot()?
                 }
                 Token::Name(text) => {
                     let name = self.tree.name(text);
@@ -125,13 +133,64 @@ impl<'a> Parser<'a> {
     fn variable(&mut self, name: &'a str) -> Result<(), Fault> {
         match self.lexer.peek(0) {
             b'(' => Err(self.fault(Kind::VariableCall)),
-            b'{' => Err(self.fault(Kind::Dict)),
-            _ => {
+            next => {
                 let number = self.variables.number(name);
                 self.leaf(Node::Variable(number));
-                Ok(())
+                if next == b'{' { self.open_dict() } else { Ok(()) }
             }
         }
+    }
+
+    /// After a tag, at its brace.
+    fn open_dict(&mut self) -> Result<(), Fault> {
+        if self.lexer.iso {
+            return Err(self.fault(Kind::Dict));
+        }
+        let brace = self.lexer.at as u32;
+        self.lexer.at += 1;
+        self.lexer.skip_layout()?;
+        if self.lexer.eat(b'}') {
+            self.tree.push(Node::Nil);
+            self.named_pair(dicts::DICT);
+            return Ok(());
+        }
+        self.begin(Bracket::Dict(brace));
+        self.key(brace)
+    }
+
+    /// Reads `Key:`, after which a value is expected.
+    fn key(&mut self, brace: u32) -> Result<(), Fault> {
+        let (node, text) = match self.lexer.token()? {
+            Token::Name(text) => (Node::Atom(self.tree.name(text)), format!("'{text}")),
+            Token::Quoted(b'\'') => {
+                (Node::Atom(self.tree.name(&self.lexer.quoted)), format!("'{}", self.lexer.quoted))
+            }
+            Token::Number(Number::Int(key)) => (Node::Number(Number::Int(key)), key.to_string()),
+            _ => return Err(self.fault(Kind::Dict)),
+        };
+        self.lexer.skip_layout()?;
+        if !self.lexer.eat(b':') || !self.keys.insert((brace, text)) {
+            return Err(self.fault(Kind::Dict));
+        }
+        self.tree.push(node);
+        self.operand = None;
+        Ok(())
+    }
+
+    fn named_pair(&mut self, name: &str) {
+        let name = self.tree.name(name);
+        self.compound(name, 2);
+    }
+
+    /// A dot reads a dict, so only what may be one comes before it. Elsewhere it is a slip.
+    fn dot(&mut self) -> Result<(), Fault> {
+        let chained = self.innermost().is_some_and(|last| self.tree.text(last.name) == dicts::DOT);
+        if self.lexer.iso || !chained && !self.tree.may_be_dict() {
+            return Err(self.fault(Kind::InnerDot));
+        }
+        let (name, infix) =
+            (self.tree.name(dicts::DOT), Operator { priority: 100, specifier: Specifier::Yfx });
+        self.after_operand(name, Roles { infix: Some(infix), ..Roles::default() })
     }
 
     fn text(&mut self, quotes: Quotes) {
@@ -193,7 +252,8 @@ impl<'a> Parser<'a> {
         if let Some(operator) = roles.prefix {
             self.waiting.push(Waiting { name, operator, prefix: true, at: self.lexer.start });
         } else if self.lexer.peek(0) == b'{' && !roles.any() && !syntax.is_iso() {
-            return Err(self.fault(Kind::Dict));
+            self.atom(name);
+            return self.open_dict();
         } else if roles.infix.or(roles.postfix).is_some_and(|next| self.yields_to(next, syntax)) {
             self.demote(syntax);
             return self.after_operand(name, roles);
@@ -333,7 +393,7 @@ impl<'a> Parser<'a> {
     #[inline]
     fn separator(&mut self, byte: u8, syntax: &Syntax) -> Result<(), Fault> {
         let next = match (self.open.last().map(|open| open.bracket), byte) {
-            (Some(same @ (Bracket::Arguments(_) | Bracket::Items)), b',') => same,
+            (Some(same @ (Bracket::Arguments(_) | Bracket::Items | Bracket::Dict(_))), b',') => same,
             (Some(Bracket::Items), _) => Bracket::Tail,
             (Some(Bracket::Tail), _) => return Err(self.fault(Kind::ListRest)),
             _ => {
@@ -349,6 +409,10 @@ impl<'a> Parser<'a> {
         if let Some(open) = self.open.last_mut() {
             open.bracket = next;
             open.count += 1;
+        }
+        if let Bracket::Dict(brace) = next {
+            self.named_pair("-");
+            return self.key(brace);
         }
         self.operand = None;
         Ok(())
@@ -380,6 +444,13 @@ impl<'a> Parser<'a> {
                 self.tree.push(Node::Nil);
                 self.leaf(Node::List(count + 1));
             }
+            Bracket::Dict(_) => {
+                self.complete(999, syntax)?;
+                self.named_pair("-");
+                self.tree.push(Node::Nil);
+                self.tree.push(Node::List(count + 1));
+                self.named_pair(dicts::DICT);
+            }
             Bracket::Tail => {
                 self.complete(999, syntax)?;
                 self.leaf(Node::List(count));
@@ -394,7 +465,7 @@ impl Bracket {
     fn opener(self) -> u8 {
         match self {
             Self::Parentheses | Self::Arguments(_) => b'(',
-            Self::Braces => b'{',
+            Self::Braces | Self::Dict(_) => b'{',
             Self::Items | Self::Tail => b'[',
         }
     }

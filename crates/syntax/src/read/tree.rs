@@ -62,6 +62,14 @@ impl Tree {
         self.nodes.push((node, first));
     }
 
+    /// Whether the latest term is a variable or a dict.
+    pub fn may_be_dict(&self) -> bool {
+        match self.nodes.last() {
+            Some(&(Node::Compound(name, 2), _)) => self.text(name) == crate::dicts::DICT,
+            last => matches!(last, Some((Node::Variable(_), _))),
+        }
+    }
+
     /// Writes the latest term.
     pub fn build(&mut self, builder: &mut Builder) {
         self.pending.push(self.nodes.len() as u32 - 1);

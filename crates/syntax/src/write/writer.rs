@@ -5,7 +5,7 @@ use std::fmt::{Display, Write};
 use super::WriteOptions;
 use super::tokens::{format_float, push_quoted, variable_name, would_merge};
 use crate::operators::{Operator, Roles};
-use crate::{Args, IBig, Syntax, TermRef, View, chars};
+use crate::{Args, IBig, Syntax, TermRef, View, chars, dicts};
 
 enum Task<'t> {
     /// A term, the highest priority that needs no parentheses, and whether it is an operator's operand.
@@ -232,11 +232,49 @@ impl<'a, 't> Writer<'a, 't> {
         }
     }
 
+    /// Writes a dict, or a dot that reads one, and says whether the term was either.
+    fn dict(&mut self, term: TermRef<'t>) -> bool {
+        let may_be_dict = |term: TermRef<'_>| {
+            term.as_var().is_some() || matches!(term.functor(), Some((dicts::DICT | dicts::DOT | "$VAR", _)))
+        };
+        if let Some((tag, pairs)) = dicts::parts(term) {
+            self.then(Task::Close('}'));
+            for (index, [key, value]) in pairs.into_iter().enumerate().rev() {
+                self.then(Task::Term(value, 199, true));
+                self.then(Task::Close(':'));
+                self.then(Task::Term(key, 0, false));
+                if index > 0 {
+                    self.then(Task::Close(','));
+                }
+            }
+            self.then(Task::Close('{'));
+            let is_unnamed =
+                |number| self.options.names.get(number as usize).is_none_or(|name| name.is_empty());
+            match tag.as_var() {
+                Some(number) if is_unnamed(number) && !self.options.ignore_ops => _ = self.token("_"),
+                _ => self.then(Task::Term(tag, 0, false)),
+            }
+        } else if let Some([dict, key]) = term.matches(dicts::DOT)
+            && may_be_dict(dict)
+            && !self.options.ignore_ops
+        {
+            self.then(Task::Term(key, 0, true));
+            self.then(Task::Close('.'));
+            self.then(Task::Term(dict, 100, false));
+        } else {
+            return false;
+        }
+        true
+    }
+
     fn compound(&mut self, term: TermRef<'t>, name: &'t str, args: Args<'t>, priority: u16) {
         let mut operands = args.clone();
         let Some(first) = operands.next() else { return self.canonical(name, args) };
         if let Some(variable) = self.numbered_variable(term) {
             self.token(&variable);
+            return;
+        }
+        if name.starts_with('$') && !self.syntax.is_iso() && self.dict(term) {
             return;
         }
         let plain_braces = self.options.ignore_braces || (self.options.ignore_ops && self.syntax.is_iso());

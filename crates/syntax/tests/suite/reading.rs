@@ -55,7 +55,7 @@ fn an_error_names_its_cause_and_place() {
         ("f('a)", "1:3 end_of_file_in_quoted"),
         ("a. b", "1:4 end_of_clause_expected"),
         ("a = b = c", "1:3 operator_clash"),
-        ("X = point{x: 1}", "1:5 dict"),
+        ("X = point{x: 1, x: 2}", "1:17 dict"),
         ("a.b", "1:2 dict"),
         ("1e999", "1:1 float_overflow"),
         ("", "1:1 cannot_start_term"),

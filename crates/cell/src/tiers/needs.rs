@@ -1,0 +1,138 @@
+//! What in a clause, a goal or a whole cell runs only on the full tier.
+
+use cells_analysis::{Call, Program, Under, guard, walk};
+use cells_store::Draft;
+use cells_syntax::builtins::{self, Tier};
+use cells_syntax::{Indicator, Parsed, Syntax, SyntaxError, TermRef, clause_parts, dicts, library_operators};
+
+use crate::admission::Mirror;
+use crate::query::{Plan, is_defined};
+use crate::{Place, Result, stored};
+
+/// Names that a program may well mean as its own, and define later. They count as a library's only where the
+/// library is seen to be in use.
+const EVERYDAY: &str = "in label labeling sum element chain circuit serialized cumulative automaton transpose \
+    sat entailed inf sup minimize maximize undefined";
+
+#[derive(Clone)]
+pub struct Need {
+    pub reason: String,
+    pub place: Option<Place>,
+}
+
+impl Need {
+    fn new(reason: String) -> Self {
+        Self { reason, place: None }
+    }
+}
+
+/// Reads a goal. One that has no other reading may use the operators of the constraint libraries.
+pub fn read_goal(text: &str, syntax: &Syntax) -> Result<Parsed, SyntaxError> {
+    syntax.read(text).or_else(|error| {
+        let mut wider = syntax.clone();
+        ["clpfd", "clpb"].into_iter().for_each(|library| wider.import_operators(library));
+        let is_constraint = |term: TermRef<'_>| {
+            term.functor().is_some_and(|(name, _)| {
+                name.starts_with('#') || matches!(name, ".." | "sat" | "taut" | "sat_count")
+            })
+        };
+        wider.read(text).ok().filter(|parsed| parsed.term.as_ref().subterms().any(is_constraint)).ok_or(error)
+    })
+}
+
+#[inline]
+pub fn of_fact(fact: TermRef<'_>) -> Option<Need> {
+    let predicate = dicts::occur_in(fact).then(|| fact.indicator())??;
+    Some(Need::new(format!("a fact of {predicate} holds a dict")))
+}
+
+/// `program` holds the rule.
+pub fn of_rule(draft: &Draft, program: &mut Program, rule: TermRef<'_>) -> Result<Option<Need>> {
+    let Some(predicate) = clause_parts(rule).0.indicator() else { return Ok(None) };
+    let negates = rule.subterms().any(|term| term.functor() == Some(("tnot", 1)));
+    let loops = negates && program.component(&predicate).is_some_and(|it| it.unstratified.is_some());
+    let used = match loops {
+        true => Some("recurs through tnot/1, which needs well-founded negation".into()),
+        false => used(draft, rule, guard(rule).into_iter().chain(clause_parts(rule).1))?,
+    };
+    Ok(used.map(|used| Need::new(format!("a rule of {predicate} {used}"))))
+}
+
+pub fn of_plan(draft: &Draft, plan: &Plan) -> Result<Vec<Need>> {
+    let goal = plan.parts()[1];
+    let mut needs = Vec::from_iter(used(draft, goal, [goal])?.map(|used| format!("the goal {used}")));
+    let given = plan.setup.iter().filter_map(|pair| pair.as_ref().args().nth(1)?.matches("assertz"));
+    for [clause] in given {
+        needs.extend(
+            used(draft, clause, clause_parts(clause).1)?.map(|used| format!("a given clause {used}")),
+        );
+    }
+    Ok(needs.into_iter().map(Need::new).collect())
+}
+
+/// At most one need for each predicate.
+pub fn of_cell(draft: &mut Draft) -> Result<Vec<Need>> {
+    let predicates: Vec<Indicator> = draft.predicates().into_iter().map(|(it, _)| it.clone()).collect();
+    let mut mirror = Mirror::at(None, draft.view())?;
+    let changed = draft.changes().into_iter().map(|change| change.indicator).collect();
+    mirror.follow(draft, changed)?;
+    let mut needs = Vec::new();
+    'predicates: for predicate in predicates {
+        for page in draft.pages(&predicate) {
+            for row in page?.iter() {
+                let need = if row.is_rule() {
+                    of_rule(draft, &mut mirror.program, row.term)?
+                } else {
+                    of_fact(row.term)
+                };
+                if let Some(need) = need {
+                    needs.push(need);
+                    continue 'predicates;
+                }
+            }
+        }
+    }
+    Ok(needs)
+}
+
+/// What the goals of `whole` use of the full tier.
+fn used<'t>(
+    draft: &Draft,
+    whole: TermRef<'t>,
+    goals: impl IntoIterator<Item = TermRef<'t>>,
+) -> Result<Option<String>> {
+    if dicts::occur_in(whole) {
+        return Ok(Some("uses a dict".into()));
+    }
+    let is_full = |term: TermRef<'_>| {
+        let (name, arity) = term.functor()?;
+        builtins::find(name, arity as u32).filter(|builtin| builtin.tier == Tier::Full)
+    };
+    let (defines, mut called) = (|predicate: &Indicator| is_defined(draft, predicate), Vec::new());
+    for goal in goals {
+        walk(goal, &defines, |Call { goal, under }| {
+            let is_own = || goal.indicator().is_some_and(|predicate| defines(&predicate));
+            called.extend(is_full(goal).filter(|_| under != Under::OtherCell && !is_own()));
+        });
+    }
+    for builtin in called {
+        let everyday = EVERYDAY.split(' ').any(|name| name == builtin.name);
+        if !everyday || is_in_use(builtin.library, whole, &stored::syntax(draft.settings())?) {
+            return Ok(Some(format!(
+                "calls {} of library({})",
+                Indicator::new(builtin.name, builtin.arity),
+                builtin.library
+            )));
+        }
+    }
+    Ok(None)
+}
+
+/// Whether the cell has imported a library's operators, or the term names the library or one of them.
+fn is_in_use(library: &str, term: TermRef<'_>, syntax: &Syntax) -> bool {
+    let signs = || library_operators(library).map(|(name, _)| name).filter(|name| !name.starts_with("in"));
+    let named = |name: &str| name == library || signs().any(|sign| sign == name);
+    let imported =
+        signs().next().is_some() && signs().all(|sign| syntax.operators_named(sign).next().is_some());
+    imported || term.subterms().filter_map(TermRef::functor).any(|(name, _)| named(name))
+}

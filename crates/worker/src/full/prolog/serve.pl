@@ -1,0 +1,198 @@
+% SWI-Prolog's side of the full tier: orders from the overseer, one goal at a time, and the limits on it.
+%
+% The files of this folder are loaded as one text, into `user`. A program never names a predicate of SWI-Prolog
+% directly: each of its goals is translated first (goals.pl).
+
+:- set_prolog_flag(generate_debug_info, false).
+:- set_prolog_flag(optimise, true).
+:- dynamic channel/2, stopped/1, plain_operator/3, cell_operator/1, operators_changed/0.
+
+main :-
+    set_prolog_flag(optimise, false),
+    take_channel,
+    forall(current_op(Priority, Type, Name), assertz(plain_operator(Priority, Type, Name))),
+    catch(setlocale(ctype, _, 'C.UTF-8'), _, true),
+    nb_setval(running, false),
+    on_signal(int, _, on_stop),
+    on_signal(usr1, _, on_count),
+    repeat,
+    next_order(Order),
+    (   catch(obey(Order), Ball, (failed(Ball))) -> fail ; failed(Order) ).
+
+failed(Cause) :- format(atom(Text), "~W", [Cause, [quoted(true), max_depth(12)]]), notify(failed(Text)), flush, halt(2).
+
+% No alias is left for the channel, and so a program has no name for it. What it writes goes to descriptor 2.
+take_channel :-
+    stream_property(In, alias(user_input)),
+    stream_property(Out, alias(user_output)),
+    stream_property(Output, alias(user_error)),
+    prompt(_, ''),
+    forall(member(Stream, [In, Out, Output]), set_stream(Stream, encoding(utf8))),
+    forall(member(Stream, [In, Out]), set_stream(Stream, record_position(false))),
+    forall(member(Stream, [Out, Output]), set_stream(Stream, buffer(full))),
+    open_string("", Nothing),
+    set_stream(Nothing, alias(user_input)),
+    set_input(Nothing),
+    set_stream(Output, alias(user_output)),
+    set_output(Output),
+    assertz(channel(In, Out)).
+
+message_hook(_, _, _).
+
+portray(Blob) :- blob(Blob, Type), \+ atom(Blob), Blob \== [], format("'<~w>'", [Type]).
+
+notify(Notice) :- channel(_, Out), sig_atomic(write_notice(Out, Notice)).
+
+write_notice(Out, Notice) :-
+    write_term(Out, Notice, [quoted(true), ignore_ops(true), attributes(ignore), blobs(portray), module(system)]),
+    nl(Out).
+
+flush :- channel(_, Out), flush_output(user_output), flush_output(Out).
+
+next_order(Order) :-
+    flush,
+    channel(In, _),
+    read_term(In, Order, [double_quotes(string), module(system)]),
+    (   Order == end_of_file -> halt(0) ; true ).
+
+% Facts in SWI-Prolog's own binary form follow their order, after its line end.
+next_block(Term) :-
+    channel(In, _),
+    get_char(In, _),
+    set_stream(In, type(binary)),
+    fast_read(In, Term),
+    set_stream(In, type(text)),
+    set_stream(In, encoding(utf8)).
+
+% ask(+Question, ?Answer): the overseer's answer, which orders may come before.
+ask(Question, Answer) :-
+    sendable(Question),
+    sig_atomic(uncounted((notify(ask(Question)), await(Reply)))),
+    (   Reply = reply(Given) -> Answer = Given ; Reply = throw(Ball) -> throw(Ball) ; stop(time) ).
+
+await(Reply) :-
+    repeat,
+    next_order(Order),
+    (   memberchk(Order, [reply(_), throw(_), stop]) -> !, Reply = Order
+    ;   catch(obey(Order), Ball, failed(Ball)) -> fail
+    ;   failed(Order)
+    ).
+
+sendable(Term) :- ( acyclic_term(Term) -> true ; throw(error(representation_error(acyclic_term), _)) ).
+
+obey(stop).
+obey(probe(Sample)) :- fast_term_serialized(Sample, Text), string_codes(Text, Bytes), notify(ready(Bytes)).
+obey(builtins(Rows)) :- maplist(assertz, Rows).
+obey(syntax(Changes)) :-
+    retractall(cell_operator(_)),
+    forall(member(op(Priority, Type, Name), Changes), assertz(cell_operator(op(Priority, Type, Name)))),
+    reset_operators.
+obey(dots) :- ( dots -> true ; assertz(dots) ).
+obey(declare(Predicate, Marks)) :- set_marks(Predicate, Marks).
+obey(forget(Predicate)) :- forget(Predicate).
+obey(unload(Predicate)) :- unload(Predicate).
+obey(open(Predicate)) :- open_predicate(Predicate).
+obey(block) :- next_block(Facts), add_facts(Facts).
+obey(add(Rule, Clause)) :- add_clause(last, Rule, Clause, _).
+obey(drop(Fact, Nth)) :- drop_fact(Fact, Nth).
+obey(begin(Seed, Steps, Memory)) :-
+    set_random(seed(Seed)),
+    set_stream(user_output, line_position(0)),
+    garbage_collect_if_large,
+    set_prolog_flag(stack_limit, Memory),
+    set_prolog_flag(table_space, Memory),
+    statistics(inferences, Now),
+    nb_setval(meter, meter(Now, Steps)).
+obey(solve(Template-Goal, Wanted)) :-
+    retractall(stopped(_)),
+    % A signal may come just as the inner catch is left.
+    catch(( catch(run(Template, Goal, Wanted, Normal), Ball, true), nb_setval(running, false) ), Ball, true),
+    nb_setval(running, false),
+    set_output(user_output),
+    flush_output,
+    ending(Ball, Normal, End),
+    notify(ended(End)).
+obey(finish) :-
+    set_prolog_flag(stack_limit, 0x100000000),
+    steps(Steps),
+    findall(Rule, retract(has_fired(Rule)), Rules),
+    findall(Predicate, ( retract(looped(Members)), member(Predicate, Members) ), Tabled),
+    drop_tables,
+    take_writes(Writes),
+    drop_globals,
+    (   retract(operators_changed) -> reset_operators ; true ),
+    notify(report(Rules, Writes, Tabled, Steps)).
+
+garbage_collect_if_large :- ( statistics(stack, Bytes), Bytes > 1000000 -> garbage_collect, trim_stacks ; true ).
+
+reset_operators :-
+    forall(( current_op(Priority, Type, Name), \+ plain_operator(Priority, Type, Name) ), op(0, Type, Name)),
+    forall(( plain_operator(Priority, Type, Name), \+ current_op(Priority, Type, Name) ), op(Priority, Type, Name)),
+    forall(cell_operator(Goal), catch(Goal, error(_, _), true)).
+
+% The answers that are wanted go out with no wait. Each one after them is asked for.
+run(Template, Goal, Wanted, End) :-
+    nb_setval(running, true),
+    b_setval(ancestors, none),
+    b_setval(negated, false),
+    Found = found(0),
+    (   call_cleanup(solve(Goal), Last = true),
+        check_defined(Template),
+        sendable(Template),
+        count_steps,
+        (   Last == true -> End = last(Template)
+        ;   flush_output(user_output),
+            notify(answer(Template)),
+            arg(1, Found, Earlier),
+            Count is Earlier + 1,
+            nb_setarg(1, Found, Count),
+            Count >= Wanted,
+            ask(more, _),
+            fail
+        )
+    ->  true
+    ;   count_steps, End = exhausted
+    ).
+
+ending(_, _, End) :- stopped(Why), !, End = Why.
+ending(Ball, End, End) :- var(Ball), !.
+ending(Ball, _, memory) :- is_exhaustion(Ball), !.
+ending(Ball, _, error(error(representation_error(acyclic_term), _))) :- \+ acyclic_term(Ball), !.
+ending(Ball, _, error(Plain)) :- plain_ball(Ball, Plain).
+
+% A limit is an exception, which no catch/3 of the program's may keep.
+stop(Why) :- ( stopped(_) -> true ; assertz(stopped(Why)) ), throw('$stopped').
+
+on_stop(_) :- ( nb_getval(running, true) -> stop(time) ; true ).
+on_count(_) :- ( nb_getval(running, true) -> count_steps ; true ).
+
+steps(Steps) :- nb_getval(meter, meter(Start, _)), statistics(inferences, Now), Steps is max(0, Now - Start).
+
+count_steps :- steps(Steps), nb_getval(meter, meter(_, Most)), ( Steps > Most -> stop(steps) ; true ).
+
+% Loading is not the proof's work.
+uncounted(Goal) :-
+    steps(Before),
+    once(Goal),
+    statistics(inferences, Now),
+    Start is Now - Before,
+    nb_getval(meter, Meter),
+    nb_setarg(1, Meter, Start).
+
+is_exhaustion(error(Formal, Context)) :-
+    nonvar(Context), nonvar(Formal), ( Formal = resource_error(_) -> true ; is_dict(Context, stack_overflow) ).
+
+recover(Thrown, Ball, Recovery) :-
+    (   stopped(Why) -> stop(Why)
+    ;   is_exhaustion(Thrown) -> stop(memory)
+    ;   plain_ball(Thrown, Ball) -> call(Recovery)
+    ;   throw(Thrown)
+    ).
+
+% What the program threw is in a wrapper, since SWI-Prolog gives some balls a meaning. The context of one of its
+% own errors would name translated predicates.
+plain_ball(Thrown, Ball) :-
+    (   Thrown = '$thrown'(Plain) -> true ; Thrown = error(Formal, _) -> Plain = error(Formal, _) ; Plain = Thrown ),
+    Ball = Plain.
+
+raise(Ball) :- ( var(Ball) -> throw(error(instantiation_error, _)) ; throw('$thrown'(Ball)) ).
