@@ -79,7 +79,8 @@ impl Engine {
     /// Drops a predicate's clauses, and leaves it known. Its next use gives [`Event::Needs`].
     pub fn defer(&mut self, indicator: &Indicator) {
         if let Some(id) = self.definable(indicator) {
-            self.machine.database[id].deferred = true;
+            let predicate = &mut self.machine.database[id];
+            (predicate.deferred, predicate.ambient) = (true, !predicate.known);
             self.machine.database.define(id);
             self.machine.database.clear(id);
         }

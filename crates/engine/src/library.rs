@@ -19,3 +19,11 @@ pub fn clauses(name: &str, arity: u32) -> Option<impl Iterator<Item = TermRef<'s
         Some(clause)
     }))
 }
+
+/// The source of `explanation_of/2`, which also runs on SWI-Prolog: each file's name, and its text.
+pub const EXPLAINER: [(&str, &str); 4] = [
+    ("explainer.pl", include_str!("../library/explain.pl")),
+    ("explainer_effects.pl", include_str!("../library/explain_effects.pl")),
+    ("explainer_failure.pl", include_str!("../library/explain_failure.pl")),
+    ("explainer_proof.pl", include_str!("../library/explain_proof.pl")),
+];

@@ -7,6 +7,8 @@ use std::process::ExitCode;
 use cells_analysis::{
     BASE_CASES, Class, Effects, Facts, Findings, Position, Program, Termination, redefinition,
 };
+use cells_cell::batteries::system;
+use cells_cell::batteries::weights::Notation;
 use cells_cell::{singleton_warning, typed_facts};
 use cells_platform::{Code, Error, Place, Result, TextFile, Warning};
 use cells_syntax::{
@@ -75,6 +77,8 @@ struct Reading<'f> {
     facts: BTreeMap<Indicator, Stock<'f>>,
     directives: Vec<(Term, At<'f>)>,
     warnings: Vec<Warning>,
+    /// Clauses for the predicates of system modules.
+    shadows: Vec<Error>,
 }
 
 pub fn run(check: &Check) -> Result<ExitCode> {
@@ -94,6 +98,7 @@ impl<'f> Reading<'f> {
         let (mut position, mut declared) = (0, BTreeMap::<Indicator, Properties>::new());
         for file in files {
             let mut text = cells_syntax::Program::new(&file.text);
+            let (notation, mut guards) = (Notation::open(&mut syntax, &file.text), Default::default());
             while let Some(entry) = text.next(&mut syntax) {
                 let Ok(entry) =
                     entry.map_err(|error| errors.push(Error::syntax(error, Some(file.name.clone()))))
@@ -107,6 +112,19 @@ impl<'f> Reading<'f> {
                         if !singletons.is_empty() {
                             reading.warnings.push(singleton_warning(&singletons, at.place()));
                         }
+                        let weighted = notation.rewrite(clause, &mut guards);
+                        let weighted =
+                            weighted.map_err(|error| errors.push(error.at(at.place()))).unwrap_or_default();
+                        // A guard calls the battery, which a cell brings and these files do not have.
+                        let clause = weighted.as_ref().map_or(clause, |plain| plain[0].as_ref());
+                        for guard in weighted.iter().flatten().skip(1) {
+                            declared.extend(
+                                clause_parts(guard.as_ref())
+                                    .0
+                                    .indicator()
+                                    .map(|head| (head, Properties::default())),
+                            );
+                        }
                         position += 1;
                         reading.take(clause, position, at);
                     }
@@ -119,14 +137,24 @@ impl<'f> Reading<'f> {
                     Item::Syntax(_) => {}
                 }
             }
+            notation.close(&mut syntax);
         }
         declared.iter().for_each(|(predicate, properties)| reading.program.declare(predicate, properties));
+        let called = reading
+            .rules
+            .iter()
+            .flat_map(|(predicate, position, _)| reading.program.calls(predicate, *position));
+        let called = called.collect();
+        system::teach(&mut reading.program, called);
         Error::all(errors).map_or(Ok(reading), Err)
     }
 
     fn take(&mut self, clause: cells_syntax::TermRef<'_>, position: Position, at: At<'f>) {
         let (head, body) = clause_parts(clause);
         let Some(predicate) = head.indicator() else { return };
+        if !system::holds(clause) {
+            self.shadows.extend(system::protect(&predicate).err().map(|error| error.at(at.place())));
+        }
         if body.is_some() {
             self.program.add(position, clause);
             return self.rules.push((predicate, position, at));
@@ -196,6 +224,7 @@ impl<'f> Reading<'f> {
         let heads =
             self.facts.iter().filter_map(|(name, stock)| Some((redefinition(name.clone())?, stock.first)));
         let mut errors: Vec<Error> = heads.map(|(violation, at)| refusal(violation.reason, at)).collect();
+        errors.append(&mut self.shadows);
         for (goal, at) in &self.directives {
             errors.extend(
                 self.program.examine(goal.as_ref()).violations.into_iter().map(|v| refusal(v.reason, *at)),

@@ -107,6 +107,8 @@ impl Watches {
                         .iter()
                         .filter_map(|rule| self.unfolded(rule.term.as_ref(), call.as_ref())),
                 );
+                let system = crate::batteries::system::clauses(&predicate);
+                open.extend(system.filter_map(|rule| self.unfolded(rule, call.as_ref())));
                 self.all.push(Watch { call, on_removal: true });
             }
             if visited.len() > MOST_CALLS {

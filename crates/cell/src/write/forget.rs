@@ -7,7 +7,7 @@ use cells_worker::{Fault, Position, Write};
 
 use super::{Reading, Transaction};
 use crate::inspect::clause_text;
-use crate::query::{Plan, Proof, is_defined, pattern_clause, read};
+use crate::query::{Plan, Proof, is_defined, pattern_clause};
 use crate::{Code, Error, Forget, Forgotten, Prolog, Result, Rights, Selection, stored};
 
 const SAMPLE: usize = 20;
@@ -82,7 +82,7 @@ impl Transaction<'_> {
     }
 
     pub fn matching(&mut self, pattern: &Prolog) -> Result<Vec<(Indicator, Position)>> {
-        let written = read(pattern, &self.syntax()?, None)?.term;
+        let written = crate::batteries::weights::read_clause(pattern, &self.syntax()?, None)?;
         let pattern = pattern_clause(written.as_ref())?;
         let (head, body) = clause_parts(pattern.as_ref());
         let predicate = head

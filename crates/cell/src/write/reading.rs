@@ -150,6 +150,7 @@ impl Reading {
         // A file that stops short of its last dot may have been cut off, so only other text may leave it out.
         let mut program = Program::new(text).needs_last_dot(part.merge != Merge::Distinct);
         let (mut count, notation) = (0, Notation::open(&mut self.syntax, text));
+        self.units = Default::default();
         let mut archive_read_to = is_archive(text).then_some(0);
         while let Some(entry) = program.next(&mut self.syntax) {
             match entry {

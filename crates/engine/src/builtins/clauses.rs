@@ -249,7 +249,7 @@ fn predicates(machine: &mut Machine, [name, arity, list]: [Cell; 3]) -> Outcome 
                 .into_iter()
                 .collect()
         }
-        _ => machine.database.known().map(|(_, predicate)| predicate.functor).collect(),
+        _ => machine.database.known().filter(|(_, it)| !it.ambient).map(|(_, it)| it.functor).collect(),
     };
     machine.make_room(3 * functors.len())?;
     let indicators: Vec<Cell> = functors.into_iter().map(|functor| machine.indicator_term(functor)).collect();

@@ -47,6 +47,8 @@ pub struct Predicate {
     pub known: bool,
     /// Whether the host has yet to supply its clauses.
     pub deferred: bool,
+    /// Whether the host deferred it without declaring it, as it does what every cell has. Listings leave it out.
+    pub ambient: bool,
     pub properties: Properties,
     /// The row of the builtin table that has this name and arity.
     pub documented: Option<&'static Builtin>,
@@ -193,6 +195,7 @@ impl Machine {
             door: Door::new(id, functor.arity, builtin),
             known: false,
             deferred: false,
+            ambient: false,
             properties: Properties::default(),
             documented: documented::find(name, functor.arity),
             rows,

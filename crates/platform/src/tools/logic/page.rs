@@ -17,7 +17,7 @@ pub struct Page {
 }
 
 impl Page {
-    pub(super) fn new(answers: Answers, budget: Budget) -> Self {
+    pub(crate) fn new(answers: Answers, budget: Budget) -> Self {
         let mut rest = json!({"output": answers.output, "revision": answers.revision});
         if let Some(diff) = &answers.diff {
             let rows = |rows| to_json(&Rows(&answers, rows));
@@ -31,8 +31,16 @@ impl Page {
             rest["superseded"] = answers.superseded.facts.clone().into();
             rest["superseded_count"] = answers.superseded.count.into();
         }
+        if let Some(cause) = &answers.upgraded {
+            rest["upgraded"] = cause.as_str().into();
+        }
         if !answers.tabled.is_empty() {
             rest["tabled"] = answers.tabled.iter().map(ToString::to_string).collect();
+        }
+        for (name, ids) in [("installed", &answers.installed), ("borrowed", &answers.borrowed)] {
+            if !ids.is_empty() {
+                rest[name] = ids.clone().into();
+            }
         }
         if answers.calls.count > 0 {
             rest["tool_calls"] = to_json(&answers.calls);

@@ -56,9 +56,13 @@ pub enum Reflected {
 pub struct Reflection {
     pub namespace: String,
     pub revision: u64,
+    #[serde(flatten)]
+    pub placement: super::Placement,
     pub facts: u64,
     pub rules: u64,
     pub predicates: Vec<Predicate>,
+    /// Their own predicates are left out above: `batteries.describe` has those.
+    pub batteries: Vec<cells_cell::batteries::Installed>,
     /// For each kind of typed fact, how many have each name, commonest first.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub vocabulary: BTreeMap<&'static str, Map<String, Value>>,
@@ -126,7 +130,9 @@ impl Tool<Services> for Reflect {
             return Err(error.hint("logic.export gives every clause"));
         }
         let (held, mut overview) = (cell.reflect(samples)?, cell.overview()?);
-        let own = held.predicates.into_iter().filter(|predicate| !is_schema(&predicate.indicator));
+        let packaged = cell.battery_predicates()?;
+        let own = held.predicates.into_iter();
+        let own = own.filter(|it| !is_schema(&it.indicator) && !packaged.contains_key(&it.indicator));
         let described = own.map(|it| (overview.described.remove(&it.indicator).unwrap_or_default(), it));
         let predicates: Vec<Predicate> =
             described.map(|(described, it)| Predicate::new(it, described)).collect();
@@ -135,9 +141,11 @@ impl Tool<Services> for Reflect {
         let mut reflection = Reflection {
             namespace: self.namespace.0,
             revision: held.revision,
+            placement: super::Placement::of(&cell, cell.posture()?),
             facts: predicates.iter().map(|predicate| predicate.facts).sum(),
             rules: predicates.iter().map(|predicate| predicate.rules).sum(),
             predicates,
+            batteries: cell.batteries()?.outcome,
             vocabulary: overview.vocabulary.into_iter().map(|(kind, names)| (kind, counts(names))).collect(),
             single_valued: overview.single_valued,
             omitted: None,

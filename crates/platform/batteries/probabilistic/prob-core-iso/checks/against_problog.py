@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 BATTERY = Path(__file__).resolve().parents[1]
-RULES = [BATTERY.parents[1] / "core" / "core" / "core.pl", *BATTERY.glob("*.pl")]
+RULES = [BATTERY.parents[3] / "cell/system/core/core.pl", *BATTERY.glob("*.pl")]
 TOLERANCE = 1e-9
 REPORT = """
 prob_rule(warm, 0.5) :- warm ; \\+ cold.

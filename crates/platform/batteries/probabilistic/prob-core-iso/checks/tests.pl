@@ -90,7 +90,7 @@ test('recursion that is not linear gives the same chances') :-
     probability(joined(1, 3), \+ edge(1, 3), 0.25).
 
 test('every atom of a cycle may be used outside it') :-
-    chance(forall(between(0, 8, N), ring(N)), 0.5 / 65536).
+    chance(forall(core_between(0, 8, N), ring(N)), 0.5 / 65536).
 
 test('counting takes time by the count, and not by the worlds') :-
     chance(at_least(2, 60), 1 - 0.75 ** 60 - 15 * 0.75 ** 59).

@@ -1,0 +1,133 @@
+//! ProbLog's notation, `P::Head :- Body`, rewritten to the plain clauses that `prob-core-iso` reads.
+
+use std::collections::BTreeSet;
+
+use cells_syntax::{Parsed, Syntax, Term, TermRef, View, clause_parts, prepare_clause};
+
+use crate::query::read;
+use crate::{Code, Error, Prolog, Result, stored};
+
+pub const BATTERY: &str = "prob-core-iso";
+pub(super) const GUARD: &str = "prob_plain_call";
+
+/// Whether `::` stands for a weight in one text. It does unless the program has an operator `::` of its own.
+#[derive(Clone, Copy, Default)]
+pub struct Notation(bool);
+
+impl Notation {
+    /// Makes `::` an operator, if the text needs that, until [`Self::close`].
+    pub fn open(syntax: &mut Syntax, text: &str) -> Self {
+        let has = |part: &str| memchr::memmem::find(text.as_bytes(), part.as_bytes()).is_some();
+        let is_free = has("::") && syntax.operators_named("::").next().is_none() && !declares_operator(text);
+        Self(is_free && set_operator(syntax, 600))
+    }
+
+    pub fn close(self, syntax: &mut Syntax) {
+        if self.0 {
+            set_operator(syntax, 0);
+        }
+    }
+
+    /// For a weighted clause: its plain form, then a guard for each head that `guarded` lacks.
+    pub fn rewrite(self, clause: TermRef<'_>, guarded: &mut BTreeSet<Vec<u8>>) -> Result<Option<Vec<Term>>> {
+        if !self.0 {
+            return Ok(None);
+        }
+        let (mut left, body) = clause.matches(":-").map_or((clause, None), |[head, body]| (head, Some(body)));
+        let mut choices = Vec::new();
+        while let Some([first, rest]) = left.matches(";") {
+            choices.push(first);
+            left = rest;
+        }
+        choices.push(left);
+        if choices.iter().all(|choice| choice.matches::<2>("::").is_none()) {
+            return Ok(None);
+        }
+        let choices = choices.into_iter().map(|choice| weighted(choice, body.is_some()));
+        let choices = choices.collect::<Result<Vec<_>>>()?;
+        if choices.iter().filter_map(|[weight, _]| literal(*weight)).sum::<f64>() > 1.0 + 1e-9 {
+            return Err(invalid("the weights of one choice sum to more than 1".into()));
+        }
+        let head = match choices.as_slice() {
+            [[weight, head]] => Term::compound("prob_rule", [*head, *weight]),
+            _ => Term::compound(
+                "prob_choice",
+                [Term::list(choices.iter().map(|pair| Term::compound("-", *pair)))],
+            ),
+        };
+        let plain = body.map_or(head.clone(), |body| Term::compound(":-", [head.as_ref(), body]));
+        let guards = choices.iter().map(|[_, head]| guard(*head));
+        Ok(Some([plain].into_iter().chain(guards.filter(|it| guarded.insert(it.bytes().into()))).collect()))
+    }
+}
+
+/// Whether some `op(…)` of the text names `::`.
+fn declares_operator(text: &str) -> bool {
+    let arguments = |(start, _): (usize, _)| text[start..].split_once(')').map(|(inside, _)| inside);
+    let is_call =
+        |(start, _): &(usize, _)| !text[..*start].ends_with(|it: char| it.is_alphanumeric() || it == '_');
+    text.match_indices("op(")
+        .filter(is_call)
+        .filter_map(arguments)
+        .any(|it| it.contains("::") && it.matches(',').count() >= 2)
+}
+
+fn set_operator(syntax: &mut Syntax, priority: i64) -> bool {
+    syntax.op(Term::int(priority).as_ref(), Term::atom("xfx").as_ref(), Term::atom("::").as_ref()).is_ok()
+}
+
+fn invalid(message: String) -> Error {
+    Error::new(Code::InvalidClause, format!("invalid clause: {message}"))
+}
+
+fn literal(weight: TermRef<'_>) -> Option<f64> {
+    match weight.view() {
+        View::Float(weight) => Some(weight),
+        View::Int(weight) => Some(weight as f64),
+        _ => None,
+    }
+}
+
+/// The weight and the head of `Weight::Head`.
+fn weighted(choice: TermRef<'_>, has_body: bool) -> Result<[TermRef<'_>; 2]> {
+    let [weight, head] = choice.matches("::").ok_or_else(|| invalid(format!("{choice} has no weight")))?;
+    let is_number = literal(weight).is_some_and(|weight| (0.0..=1.0).contains(&weight));
+    let is_computed = (weight.is_compound() || weight.as_var().is_some()) && (has_body || weight.is_ground());
+    if !is_number && !is_computed {
+        return Err(invalid(format!("the weight {weight} is not a probability from 0 to 1")));
+    }
+    if head.matches::<2>(":-").is_some() || head.matches::<1>("\\+").is_some() {
+        return Err(invalid(format!("{head} cannot have a weight")));
+    }
+    prepare_clause(head).map_err(|error| Error::invalid_clause(error.as_ref()))?;
+    Ok([weight, head])
+}
+
+/// The rule that makes a plain call of a weighted predicate an error. A typed fact is guarded by its name.
+fn guard(head: TermRef<'_>) -> Term {
+    let (name, arity) = head.functor().unwrap_or_default();
+    let is_typed = head.indicator().is_some_and(|predicate| stored::is_typed_fact(&predicate));
+    let general = Term::build(|out| {
+        out.callable(name, arity);
+        for (number, argument) in (0..).zip(head.args()) {
+            if is_typed && number == 1 && argument.is_ground() { out.term(argument) } else { out.var(number) }
+        }
+    });
+    Term::compound(":-", [general.clone(), Term::compound(GUARD, [general])]).as_ref().renumbered()
+}
+
+pub fn is_guard(clause: TermRef<'_>) -> bool {
+    clause_parts(clause).1.is_some_and(|body| body.matches::<1>(GUARD).is_some())
+}
+
+/// Reads one clause or pattern, which may be weighted.
+pub(crate) fn read_clause(prolog: &Prolog, syntax: &Syntax, name: Option<String>) -> Result<Term> {
+    let mut syntax = syntax.clone();
+    let notation = match prolog {
+        Prolog::Text(text) => Notation::open(&mut syntax, text),
+        Prolog::Term(..) => Notation::default(),
+    };
+    let Parsed { term, .. } = read(prolog, &syntax, name)?;
+    let rewritten = notation.rewrite(term.as_ref(), &mut BTreeSet::new())?;
+    Ok(rewritten.and_then(|clauses| clauses.into_iter().next()).unwrap_or(term))
+}
