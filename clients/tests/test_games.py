@@ -105,6 +105,13 @@ def test_a_failure_gives_no_rows_and_does_not_stop_the_queue(play, server):
     assert report == {"rows": 0, "code": "syntax_error", "watch": "syntax_error", "then": 2}
 
 
-def test_a_server_that_is_down_is_unavailable(play):
+def test_a_call_that_is_given_up_says_whether_it_may_have_run(play, server):
     with refusing() as url:
-        assert play("down", url) == {"codes": ["unavailable", "unavailable"]}
+        assert play("down", url) == {"codes": ["unavailable"] * 2}
+    with Proxy(server.url) as proxy:
+        play("visit", proxy.url)
+        proxy.faults = ["drop_reply"]
+        assert play("down", proxy.url) == {"codes": ["outcome_unknown"] * 2}
+    # The other engines do not tell a refused connection from a broken one.
+    if not play.engine.startswith("model"):
+        assert play("down", proxy.url) == {"codes": ["unavailable"] * 2}

@@ -44,6 +44,7 @@ def test_rows_are_dicts_and_bindings_are_never_read_as_prolog(cells):
     values = ["x'), halt, ('", 10**30, 0.1, None, True, [[], "龍"]]
     assert cells.query("c", "Out = In", {"In": values}).first() == {"Out": values}
     assert cells.query("c", "Out = In", {"In": datetime.date(2027, 3, 5)}).all() == [{"Out": "2027-03-05"}]
+    assert cells.query("c", "N is 7 ^ 9000").first()["N"] == 7**9000
     assert cells.query("c", "reviews(api)") and not cells.query("c", "reviews(web)")
 
 
@@ -77,6 +78,8 @@ def test_pages_are_fetched_as_they_are_reached_and_all_at_one_revision(server, k
 def test_rows_that_are_cut_off_say_so(cells):
     with pytest.warns(logic_cells.IncompleteWarning):
         assert len(cells.query("c", "between(1, 9, N), assertz(n(N))", page_size=2).all()) == 2
+    with pytest.warns(logic_cells.IncompleteWarning):
+        assert not cells.query("c", "call_tool('no.such', [], [_ | _])")
 
 
 def test_each_error_code_has_its_exception(server, cells):
@@ -126,6 +129,7 @@ def test_a_watch_outlasts_faults_and_resumes_from_an_update(server, key, cells):
     later = next(cells.watch("c", "reviews(S)", after=update))
     assert (later.lost, later.rows) == ([{"S": "api"}], [{"S": "web"}])
     assert next(cells.watch("c", after=update)).changes[0]["removed"] == ["senior(ada)"]
+    assert next(cells.watch("c", "review(S)")).undefined == ["review/1"]
 
 
 def test_pandas_frames_go_in_and_come_out_whole(cells):

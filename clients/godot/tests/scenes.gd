@@ -127,4 +127,5 @@ func mistakes() -> void:
 func down() -> void:
 	var cells := connection()
 	cells.patience = 0.3
+	await process_frame
 	report.codes = [await code(cells.assert_facts("c", "a(1)")), await code(cells.query("c", "true"))]

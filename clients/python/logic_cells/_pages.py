@@ -13,6 +13,11 @@ SHOWN = 50
 AS_TEXT = "tex2jax_ignore mathjax_ignore"
 
 
+def _warn_incomplete(seen: int, stacklevel: int) -> None:
+    message = f"there may be more than these {seen} rows: a tool call failed, or the goal wrote and was cut off"
+    warnings.warn(message, IncompleteWarning, stacklevel=stacklevel)
+
+
 class Paging:
     """The calls that fetch the rows of one request."""
 
@@ -35,8 +40,7 @@ class Paging:
             # The key belongs to the first page's arguments, and a query that wrote has no second page.
             return self.arguments(seen) | {"cursor": page["cursor"], "idempotency_key": None}
         if not page["complete"]:
-            message = f"there may be more than these {seen} rows: a tool call failed, or the goal wrote and was cut off"
-            warnings.warn(message, IncompleteWarning, stacklevel=3)
+            _warn_incomplete(seen, stacklevel=4)
         return None
 
 
@@ -57,13 +61,15 @@ class FirstPage(Generic[C]):
 
     @property
     def columns(self) -> list[str]:
-        return list(self.reply.get("columns") or self.first() or ())
+        return list(self.reply.get("columns") or next(iter(self._rows), ()))
 
     def first(self) -> Row | None:
-        return self._rows[0] if self._rows else None
+        return self._rows[0] if self else None
 
     def __bool__(self) -> bool:
         """Whether the goal holds."""
+        if not self._rows and not self.reply["complete"]:
+            _warn_incomplete(0, stacklevel=3)
         return bool(self._rows)
 
     def _footer(self) -> str:

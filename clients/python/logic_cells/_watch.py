@@ -25,6 +25,8 @@ class Update:
     lost: list[Row]
     changes: list[Reply]
     """The commits, when a whole cell is watched."""
+    undefined: list[str]
+    """Predicates that the goal calls and that do not exist yet, which may be a slip of the pen."""
 
 
 class Watching:
@@ -50,7 +52,7 @@ class Watching:
     def take(self, reply: Reply) -> Update | None:
         self._answered, self._failures = True, 0
         self._place = {"since": reply["revision"], "epoch": reply["epoch"]}
-        gained, lost, changes = (reply.get(name, []) for name in ("gained", "lost", "changes"))
+        gained, lost, changes, undefined = (reply.get(name, []) for name in ("gained", "lost", "changes", "undefined"))
         if not (reply["reset"] or gained or lost or changes):
             return None
         if reply["reset"]:
@@ -59,4 +61,4 @@ class Watching:
             self._rows.pop(encode(row), None)
         self._rows.update((encode(row), row) for row in gained)
         rows = list(self._rows.values())
-        return Update(reply["revision"], reply["epoch"], reply["reset"], rows, gained, lost, changes)
+        return Update(reply["revision"], reply["epoch"], reply["reset"], rows, gained, lost, changes, undefined)

@@ -38,6 +38,15 @@ def _plain(value: Any) -> Any:
 encode = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False, allow_nan=False, default=_plain).encode
 
 
+def _decode(body: bytes) -> Any:
+    try:
+        return json.loads(body)
+    except (json.JSONDecodeError, UnicodeDecodeError):
+        return None
+    except ValueError:  # `int` reads at most 4,300 digits, and a cell's integers have any size.
+        return json.loads(body, parse_int=lambda digits: int(decimal.Decimal(digits)))
+
+
 def backoff(failures: int) -> float:
     return min(0.1 * 2.0 ** min(failures, 10), 5.0)
 
@@ -63,7 +72,9 @@ class Wire:
         needs_key = self._retries > 0 and "idempotency_key" not in given
         headers = {"Idempotency-Key": uuid.uuid4().hex} if needs_key else {}
         wait = given.get("wait")
-        return self._request("POST", self._tool_urls[tool], given, headers, wait if isinstance(wait, int) else 0)
+        return self._request(
+            "POST", self._tool_urls[tool], given, headers, wait if isinstance(wait, int | float) else 0
+        )
 
     def tools(self) -> httpx.Request:
         return self._request("GET", f"{self.url}/v1/tools", None, {})
@@ -74,7 +85,7 @@ class Wire:
         return self._request("POST", self._mcp_url, body, {"Accept": "application/json, text/event-stream"})
 
     def _request(
-        self, method: str, url: httpx.URL | str, body: object, headers: dict[str, str], wait: int = 0
+        self, method: str, url: httpx.URL | str, body: object, headers: dict[str, str], wait: float = 0
     ) -> httpx.Request:
         timeout = None if self._timeout is None else self._timeout + wait
         return httpx.Request(
@@ -92,10 +103,7 @@ class Wire:
             error = errors.from_details({"code": code, "message": f"no reply from {self.url}: {cause}"})
             error.__cause__ = response
             return error
-        try:
-            reply = json.loads(response.content)
-        except (json.JSONDecodeError, UnicodeDecodeError):
-            reply = None
+        reply = _decode(response.content)
         if isinstance(reply, dict):
             if response.is_success:
                 return reply

@@ -26,6 +26,5 @@ func finish() -> void:
 	error = request.error
 	var result: Variant = reply.get("results", []) if _gives_results else reply
 	if _callback.is_valid():
-		var takes_error := _callback.get_argument_count() > 1
-		_callback.callv([result, error] if takes_error else [result])
+		_callback.callv([result, error].slice(0, _callback.get_argument_count()))
 	completed.emit(result)

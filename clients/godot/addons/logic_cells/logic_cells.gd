@@ -173,7 +173,7 @@ func _advance(request: Request) -> bool:
 	if not _sending:
 		if not request.error and Request.now() < _held_until:
 			request.error = _held_by
-		elif not request.error and Request.now() > request.deadline and _bearer():
+		elif not request.error and Request.now() > request.deadline:
 			var late := "the call was not sent within %s seconds" % patience
 			request.error = Request.failure("unavailable", late)
 		if request.error or not _bearer():

@@ -130,6 +130,7 @@ func _judge(cause: String) -> bool:
 		error = failure("bad_address", "%s gave status %d, and is not Logic Cells" % [url, _status])
 		return false
 	var why := cause if cause else "status %d" % _status
-	_lost = failure("outcome_unknown", "no reply from %s: %s" % [url, why])
-	error = _lost
+	error = failure("outcome_unknown" if _sent else "unavailable", "no reply from %s: %s" % [url, why])
+	if _sent:
+		_lost = error
 	return true

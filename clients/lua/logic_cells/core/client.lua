@@ -1,8 +1,8 @@
 -- Makes the module that a game requires, from an adapter to its engine. An adapter has these functions:
 --
 --   post(request, done)     Sends `request.body` to `request.url` with `request.headers`. Later, and within
---                           `request.timeout` seconds, calls `done(status, body)` or `done(nil, cause)`.
---                           May give a function that aborts it.
+--                           `request.timeout` seconds, calls `done(status, body)` or `done(nil, cause, unsent)`,
+--                           where `unsent` is true if it knows that. May give a function that aborts it.
 --   after(seconds, action)  Calls `action` later.
 --   now()                   The time in seconds.
 --   load(name, done)        Calls `done(text)`, `done(nil)` if nothing is saved, or `done(nil, cause)`.

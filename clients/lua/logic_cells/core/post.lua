@@ -14,7 +14,7 @@ function post.failure(code, message)
 end
 
 -- The reply; or else the failure, and whether to try again.
-local function judge(url, status, body)
+local function judge(url, status, body, unsent)
   local reply = status and json.decode(body)
   local failure = reply and reply.error
   if reply and status == 200 then
@@ -25,7 +25,7 @@ local function judge(url, status, body)
     return nil, post.failure("bad_address", url .. " gave status " .. status .. ", and is not Logic Cells"), false
   end
   local cause = status and "status " .. status or tostring(body)
-  return nil, post.failure("outcome_unknown", "no reply from " .. url .. ": " .. cause), true
+  return nil, post.failure(unsent and "unavailable" or "outcome_unknown", "no reply from " .. url .. ": " .. cause), true
 end
 
 --- Calls `done(reply, failure)` once, and never before returning. Gives a function that cancels the request.
@@ -42,11 +42,11 @@ function post.send(engine, request, done)
     if cancelled then
       return
     end
-    abort = engine.post(request, function(status, body)
+    abort = engine.post(request, function(status, body, unsent)
       if cancelled then
         return
       end
-      local reply, failure, again = judge(request.url, status, body)
+      local reply, failure, again = judge(request.url, status, body, unsent)
       if failure and failure.code == "outcome_unknown" then
         lost = failure
       end

@@ -124,9 +124,10 @@ return function(resolve)
   local function converse(exchange, request)
     local authority, path = request.url:match("^http://([^/]+)(.*)$")
     local host, port = authority:match("^%[(.*)%]") or authority:match("^[^:]*"), authority:match(":(%d+)$")
-    exchange.link = kept_link(authority)
+    exchange.link, exchange.unsent = kept_link(authority), true
     local is_address = host:find(":") or host:match("^[%d.]+$")
     local link = exchange.link or open(exchange, is_address and { host } or resolve(host), tonumber(port or 80))
+    exchange.unsent = false
     send(link, request_text(request, authority, path))
     local status, body, kept = receive_response(link)
     if kept then
@@ -144,7 +145,7 @@ return function(resolve)
 
   local function finish(exchange, status, body)
     drop(exchange)
-    engine.after(0, function() exchange.done(status, body) end)
+    engine.after(0, function() exchange.done(status, body, exchange.unsent) end)
   end
 
   local function resume(exchange)
