@@ -91,6 +91,17 @@ impl<S> Gateway<S> {
         filter: &AuditFilter,
         limit: usize,
     ) -> Result<(Vec<AuditEntry>, u64)> {
+        self.audit_where(owner, filter, limit, |_| true)
+    }
+
+    /// The same, of only the entries that `is_shown` lets through.
+    pub fn audit_where(
+        &self,
+        owner: &Caller,
+        filter: &AuditFilter,
+        limit: usize,
+        is_shown: impl Fn(&AuditEntry) -> bool,
+    ) -> Result<(Vec<AuditEntry>, u64)> {
         let shelf = shelf(&owner.user, &owner.gateway);
         let start = |span: Duration| now().saturating_sub(span.as_micros().try_into().unwrap_or(Time::MAX));
         let mut after = filter.within.map(|span| EntryId::before(start(span)));
@@ -100,7 +111,7 @@ impl<S> Gateway<S> {
             for (id, record) in &page {
                 after = Some(*id);
                 let entry = decode(record)?;
-                if filter.matches(&entry) {
+                if filter.matches(&entry) && is_shown(&entry) {
                     count += 1;
                     found.push_back(entry);
                     found.drain(..found.len().saturating_sub(limit));

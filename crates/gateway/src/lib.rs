@@ -10,6 +10,7 @@ mod passage;
 mod policy;
 mod reentry;
 mod schema;
+mod step;
 mod tool;
 mod upstream;
 
@@ -31,9 +32,11 @@ pub use reentry::{Quota, Reentry};
 pub use schema::{Description, Parameter};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
+pub use step::{Step, save};
 pub use tool::{About, Call, Effect, Entry, Tool};
 use upstream::Upstream;
-pub use upstream::{UpstreamSettings, UpstreamTool};
+pub use upstream::model::{ModelEndpoint, download};
+pub use upstream::{UpstreamSettings, UpstreamTool, fetch};
 
 /// The cell of a call that names none.
 pub const DEFAULT_NAMESPACE: &str = "default";
@@ -88,6 +91,16 @@ impl<S: Send + Sync + 'static> Gateway<S> {
         };
         let upstream = upstream.into_iter().map(prepare).collect::<Result<_>>()?;
         Ok(Self(Arc::new(Shared { store, table, policy: Policy::new(policy), metered, quota, upstream })))
+    }
+
+    /// For the records that a host keeps of its own, such as a server's keys.
+    pub fn store(&self) -> &Store {
+        &self.0.store
+    }
+
+    /// What the tools work on.
+    pub fn state(&self) -> &S {
+        &self.0.table.state
     }
 
     /// The built-in tools.
@@ -161,6 +174,8 @@ impl<S: Send + Sync + 'static> Gateway<S> {
             Some((provider, tool)) if unversioned(provider) == "data-grout" => unversioned(tool),
             _ => name,
         };
+        let panels = bare.strip_prefix("smart-panels").map(|verb| format!("smart_panel{verb}"));
+        let bare = panels.as_deref().unwrap_or(bare);
         let plain = |byte| if byte == b'.' { b'_' } else { byte };
         let named = |tool: &&Entry<S>| tool.about.name.bytes().map(plain).eq(bare.bytes().map(plain));
         self.tools().iter().find(named).ok_or_else(|| self.unknown_tool(name, bare))

@@ -99,6 +99,11 @@ impl<S: Send + Sync + 'static> Call<'_, S> {
         Ok(())
     }
 
+    /// The gateway that let this call through.
+    pub fn gateway(&self) -> &crate::Gateway<S> {
+        &self.passage.gateway
+    }
+
     /// Refuses the call unless policy lets it do the work of this other tool.
     pub fn check_part(&self, tool: About) -> Result<()> {
         self.passage.check_part(tool)
@@ -127,6 +132,20 @@ impl<S> Entry<S> {
                 input.run(call).map(|output| crate::to_json(&output))
             },
         }
+    }
+
+    /// As lists of tools give it.
+    pub fn to_json(&self) -> Value {
+        let (about, description) = (self.about, self.describe());
+        json!({
+            "name": about.name,
+            "title": about.title,
+            "description": description.text,
+            "effect": about.effect.name(),
+            "cost": about.cost,
+            "everyday": about.everyday,
+            "input_schema": description.schema,
+        })
     }
 
     /// Made on demand: most processes never need it.

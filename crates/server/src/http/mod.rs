@@ -24,6 +24,7 @@ use axum::routing::{any, get, post};
 use axum::{Router, middleware};
 use cells_platform::{Caller, Code, Error, Platform, Result, Settings};
 pub use observe::log;
+pub(crate) use reply::discreet;
 pub use reply::{Failure, Reply, json, parse};
 pub use rpc::Peer;
 use tokio::net::TcpListener;
@@ -113,6 +114,7 @@ impl Server {
         let Self { listener, signals, runtime, app, .. } = self;
         log("started", serde_json::json!({"url": app.url, "version": env!("CARGO_PKG_VERSION")}));
         // Background work starts here.
+        app.platform.embed_in_background();
         let fault =
             |error: &Error| log("fault", serde_json::json!({"code": error.code, "cause": error.message}));
         let runner = cells_platform::live::Runner::start(app.platform.clone(), fault).inspect_err(fault);

@@ -3,10 +3,12 @@
 //! The doc comments of the tools and of their fields are what a model reads.
 
 mod batch;
+mod browse;
 mod evidence;
 mod explain;
 mod forget;
 mod history;
+mod hydrate;
 mod inspect;
 mod moment;
 mod page;
@@ -14,19 +16,24 @@ mod query;
 mod refactor;
 mod reflect;
 mod schema;
+mod search;
 mod tabulate;
+mod tiers;
 mod transfer;
+mod words;
 mod write;
 
 use std::borrow::Cow;
 
 pub use batch::Batch;
+pub use browse::{Builtins, Graph, Listing};
 use cells_cell::Cell;
 use cells_gateway::{Code, Error, Result};
 pub use evidence::{Ground, Sources};
 pub use explain::{Explain, Explanation, Form};
 pub use forget::{Fallen, Forget, Removed};
 pub use history::{ChangeList, Changes, Diff, Restore, Snapshot, Snapshots};
+pub use hydrate::Hydrate;
 pub use inspect::{WorldList, Worlds};
 pub use moment::{Moment, Ttl};
 pub use page::Page;
@@ -35,9 +42,12 @@ pub use refactor::{References, Rename};
 pub use reflect::{Predicate, Reflect, Reflected, Reflection};
 pub use schema::{Check, Declare, Update};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+pub use search::{By, Search};
 use serde::Deserialize;
 pub use tabulate::{Layout, Tabulate};
+pub use tiers::{Configure, Engine, Fork, Pin, Placement};
 pub use transfer::{Export, ExportTo, Import, Imported, Load};
+pub use words::{Remember, Translated};
 pub use write::{Assert, Clear, Constrain, Destroy, Destroyed};
 
 use crate::Call;
@@ -53,12 +63,14 @@ impl Default for Namespace {
 }
 
 impl Namespace {
-    fn cell<'a>(&self, call: &Call<'a>) -> Result<Cell<'a>> {
+    pub(crate) fn cell<'a>(&self, call: &Call<'a>) -> Result<Cell<'a>> {
         call.state.cells.cell(call.caller, &self.0)
     }
 
-    fn cell_at<'a>(&self, call: &Call<'a>, expected: ExpectedRevision) -> Result<Cell<'a>> {
-        Ok(self.cell(call)?.expecting(expected.0))
+    pub(crate) fn cell_at<'a>(&self, call: &Call<'a>, expected: ExpectedRevision) -> Result<Cell<'a>> {
+        let cell = self.cell(call)?;
+        call.state.language.indexes.touch(|| self.scope(call));
+        Ok(cell.expecting(expected.0))
     }
 }
 
