@@ -59,6 +59,17 @@ def test_faults_lose_nothing_repeat_nothing_and_keep_the_order(play, server):
     assert report["resets"] == 1
 
 
+@pytest.mark.parametrize("play", ["love"], indirect=True)
+def test_https_goes_through_the_engines_module(play, server):
+    assert play("visit", server.url.replace("http:", "https:")) == {"visits": 2}
+
+
+@pytest.mark.parametrize("play", ["luajit"], indirect=True)
+def test_https_is_refused_where_there_is_no_tls(play, server):
+    with pytest.raises(AssertionError, match="plain Lua has no TLS"):
+        play("visit", server.url.replace("http:", "https:"))
+
+
 def test_values_stay_values(play, server):
     report = play("values", server.url)
     text = "x'), retractall(secret(_)), ('\"\\ \n\x01\x0b é 龍 🐉"
