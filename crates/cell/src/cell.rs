@@ -49,6 +49,7 @@ impl Cells {
             slot: self.pool.slot(&scope),
             scope,
             expected: None,
+            promotes: false,
         })
     }
 
@@ -88,6 +89,8 @@ pub struct Cell<'a> {
     pub(crate) scope: Scope,
     pub(crate) slot: Arc<Slot>,
     expected: Option<u64>,
+    /// Whether its changes pass the protection of the cell's rules.
+    pub(crate) promotes: bool,
 }
 
 impl Cell<'_> {
@@ -107,6 +110,7 @@ impl Cell<'_> {
         if self.expected.is_some() {
             self.check_revision(&self.view()?)?;
         }
+        self.unless_protected("all of them")?;
         let existed = self.cells.store.destroy(&self.scope)?;
         self.slot.sleep();
         Ok(existed)
@@ -117,7 +121,7 @@ impl Cell<'_> {
         Ok(self.cells.store.view(&self.scope)?)
     }
 
-    pub(crate) fn check_revision(&self, view: &View) -> Result<()> {
+    pub fn check_revision(&self, view: &View) -> Result<()> {
         let (name, revision) = (&self.scope.namespace, view.revision());
         match self.expected.filter(|&expected| expected != revision) {
             None => Ok(()),

@@ -121,7 +121,7 @@ fn weakest_class(view: &View, predicate: &Indicator) -> Result<Option<String>> {
 }
 
 /// The directives that declare a predicate. An empty one needs `dynamic` to stay known.
-fn declarations(predicate: &Indicator, properties: &Properties, empty: bool) -> impl Iterator<Item = Term> {
+pub fn declarations(predicate: &Indicator, properties: &Properties, empty: bool) -> impl Iterator<Item = Term> {
     let of = |name| Term::compound(name, [predicate.to_term()]);
     let table = properties.table.as_ref().map(|head| {
         match head.as_ref().args().all(|mode| mode.as_var().is_some()) {

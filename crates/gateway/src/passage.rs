@@ -108,6 +108,9 @@ impl<S: Send + Sync + 'static> Passage<S> {
     }
 
     fn permits(&self, action: Action, resource: Resource<'_>) -> Result<bool> {
+        if matches!(resource, Resource::Cell(name) | Resource::Collection(name) if !self.caller.reaches(name)) {
+            return Ok(false);
+        }
         self.gateway.0.policy.permits(&self.question(action, resource))
     }
 
@@ -140,7 +143,9 @@ impl<S: Send + Sync + 'static> Passage<S> {
     pub fn rights_in(&self, resource: Resource<'_>, name: &str) -> Result<Rights> {
         let may =
             |rights, action| Ok::<_, Error>(self.caller.rights >= rights && self.permits(action, resource)?);
-        if !may(Rights::Read, Action::Read)? {
+        if !self.caller.reaches(name) {
+            Err(Error::new(Code::Forbidden, format!("`{name}` is not among the namespaces of this key")))
+        } else if !may(Rights::Read, Action::Read)? {
             Err(self.forbidden(format_args!("reach `{name}`")))
         } else if may(Rights::Facts, Action::Write)? {
             Ok(if may(Rights::Rules, Action::WriteRules)? { Rights::Rules } else { Rights::Facts })
@@ -204,12 +209,18 @@ impl<S: Send + Sync + 'static> Passage<S> {
         Ok(())
     }
 
+    /// What the call costs, having ended so. One that was turned away has no price.
+    pub fn price(&self, account: &Account, error: Option<&Error>) -> Option<u32> {
+        let is_free = !account.budgeted || error.is_some_and(|error| is_refusal(error) && !account.acted);
+        (!is_free).then_some(self.tool.cost)
+    }
+
     /// Writes what is left of the call's account, with `closing`.
     pub fn settle<T>(&self, outcome: Result<T>, mut closing: Batch) -> Result<T> {
         let account = std::mem::take(&mut *lock(&self.account));
         let error = outcome.as_ref().err();
-        let is_free = !account.budgeted || error.is_some_and(|error| is_refusal(error) && !account.acted);
-        let price = if is_free { 0 } else { self.tool.cost.into() };
+        let price = self.price(&account, error);
+        let (is_free, price) = (price.is_none(), price.map_or(0, i64::from));
         let paid = if account.charged { self.tool.cost.into() } else { 0 };
         credits::charge(&mut closing, &self.caller, price - paid);
         if !account.audited || error.is_some() {
@@ -300,12 +311,12 @@ impl<S: Send + Sync + 'static> Gate for Passage<S> {
     fn check_consult(&self, from: &str, namespace: &str) -> Result<()> {
         let question =
             Question { from_cell: Some(from), ..self.question(Action::Read, Resource::Cell(namespace)) };
-        let permitted = self.gateway.0.policy.permits(&question)?;
+        let permitted = self.caller.reaches(namespace) && self.gateway.0.policy.permits(&question)?;
         if permitted { Ok(()) } else { Err(self.forbidden(format_args!("reach `{namespace}` from a proof"))) }
     }
 
     fn tells_agents_apart(&self) -> bool {
-        self.gateway.0.policy.is_custom()
+        self.gateway.0.policy.is_custom() || !self.caller.namespaces.is_empty()
     }
 
     fn account(&self) -> Batch {

@@ -47,6 +47,8 @@ pub enum Command {
     Tiers(crate::tiers::Tiers),
     #[command(flatten)]
     Live(crate::live::Live),
+    #[command(flatten)]
+    Words(crate::words::Words),
     /// List the cells
     Worlds(Format),
     /// Ask and change a cell at a prompt
@@ -62,6 +64,10 @@ pub enum Command {
     /// Find, install and write batteries: packages of ready-made rules
     #[command(alias = "batteries")]
     Battery(crate::battery::Options),
+    #[command(flatten)]
+    Release(crate::release::Command),
+    /// List governed runs, show one, or reconcile an unknown step
+    Runs(crate::runs::Runs),
     /// Search the log of calls, or verify it
     Audit(operator::Audit),
     /// Show the credits used and left, or grant more
@@ -120,7 +126,10 @@ impl Command {
             | Self::Journal(operator::Journal { json, .. }) => *json,
             Self::Tiers(command) => command.prints_json(),
             Self::Battery(options) => options.prints_json(),
+            Self::Words(command) => command.prints_json(),
             Self::Memory(command) => command.prints_json(),
+            Self::Release(command) => command.prints_json(),
+            Self::Runs(options) => options.json,
             Self::Live(command) => command.prints_json(),
             Self::Keys { command: crate::serve::Keys::List { json, .. } } => *json,
             _ => matches!(self, Self::Call { .. }),

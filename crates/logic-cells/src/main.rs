@@ -12,14 +12,17 @@ mod memory;
 mod operator;
 mod output;
 mod progress;
+mod release;
 mod repl;
 mod run;
+mod runs;
 mod serve;
 mod table;
 mod tiers;
 mod tools;
 mod upkeep;
 mod why;
+mod words;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -60,10 +63,13 @@ fn execute(command: Command) -> Result<ExitCode> {
         }
         Command::Why(why) => return why::run(why),
         Command::Battery(options) => return options.run(),
+        Command::Words(command) => return command.run(),
         Command::Check(check) => return check::run(&check),
         Command::Audit(options) => return operator::audit(&session()?, options),
         Command::Credits(options) => operator::credits(&session()?, options)?,
         Command::Journal(options) => operator::journal(&session()?, options)?,
+        Command::Release(command) => return command.run(),
+        Command::Runs(options) => runs::run(session()?, options)?,
         Command::Run(options) => return run::run(&options),
         Command::Assert(assert) => session()?.assert(assert)?,
         Command::Load(load) => session()?.load(load)?,

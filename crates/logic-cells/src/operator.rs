@@ -23,7 +23,7 @@ pub struct Owner {
 }
 
 impl Owner {
-    fn caller(self) -> Caller {
+    pub fn caller(self) -> Caller {
         Caller { user: self.user, gateway: self.gateway, ..Caller::default() }
     }
 }

@@ -61,3 +61,8 @@ pub fn json(reply: &impl Serialize) -> Result<()> {
 pub fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// A field of a reply, for a person: text without its quotes, and null as nothing.
+pub fn plain(value: &serde_json::Value) -> String {
+    value.as_str().map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, String::from)
+}

@@ -1,5 +1,12 @@
 //! Logic Cells as a library: every tool, behind one gateway.
 //!
+//! Call [`serve_if_worker`] first in `main`, since a cell's worker is your own program started again. Then open a
+//! [`Platform`], and call tools as a [`Caller`]: by name with JSON, through [`Platform::call`], or with a struct from
+//! [`tools`], through [`Platform::run`]. A failure is an [`Error`] with a stable [`Code`]. Calls block, so an async
+//! program makes them, and drops the platform, on a blocking thread. `examples/embedded.rs` is a whole program.
+//!
+//! The feature `cedar` adds policy files, and `postgres` the PostgreSQL store.
+//!
 //! ```no_run
 //! use cells_platform::{Budget, Caller, Platform, Settings};
 //! use serde_json::json;
@@ -56,6 +63,7 @@ pub struct Services {
     language: language::Language,
 }
 
+/// A row of the table of tools: a tool's name, description and schema, and how to call it.
 pub type Entry = cells_gateway::Entry<Services>;
 type Call<'a> = cells_gateway::Call<'a, Services>;
 
@@ -65,8 +73,8 @@ pub struct Platform(Gateway<Services>);
 impl Platform {
     /// Opens the state in `home`, which is made on first use.
     pub fn open(home: &Path, settings: &Settings) -> Result<Self> {
-        let language = language::Language::new(settings)?;
         let store = Store::open(settings.for_store(home))?;
+        let language = language::Language::new(home, store.clone(), settings)?;
         let batteries = std::sync::Arc::new(batteries::Registries::new(home, &settings.registry)?);
         let for_cells = cells_cell::Settings { batteries: batteries.clone(), ..settings.for_cells() };
         let cells = Cells::new(store.clone(), for_cells);

@@ -129,16 +129,19 @@ impl Cells {
 
     /// Whether one of this home's keys signed `jws`.
     pub(crate) fn is_authentic(&self, jws: &str) -> Result<bool> {
-        let ring = ring(&self.store, false)?;
-        let verify = || {
-            let header = part(jws, 0).filter(|header| header["alg"] == "EdDSA")?;
-            let public = ring.public.iter().find(|public| header["kid"] == key_id(public))?;
-            let (signed, signature) = jws.rsplit_once('.')?;
-            let signature = Signature::from_slice(&BASE64.decode(signature).ok()?).ok()?;
-            VerifyingKey::from_bytes(public).ok()?.verify_strict(signed.as_bytes(), &signature).ok()
-        };
-        Ok(verify().is_some())
+        Ok(is_signed_by(jws, &ring(&self.store, false)?.public))
     }
+}
+
+pub fn is_signed_by(jws: &str, keys: &[[u8; 32]]) -> bool {
+    let verify = || {
+        let header = part(jws, 0).filter(|header| header["alg"] == "EdDSA")?;
+        let public = keys.iter().find(|public| header["kid"] == key_id(public))?;
+        let (signed, signature) = jws.rsplit_once('.')?;
+        let signature = Signature::from_slice(&BASE64.decode(signature).ok()?).ok()?;
+        VerifyingKey::from_bytes(public).ok()?.verify_strict(signed.as_bytes(), &signature).ok()
+    };
+    verify().is_some()
 }
 
 fn key_set(ring: &Ring) -> PublicKeys {

@@ -6,6 +6,7 @@ mod mint;
 mod receipt;
 mod replay;
 mod revoke;
+mod statement;
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
@@ -20,6 +21,7 @@ pub use revoke::{Conclusion, Revoked};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
+pub use statement::{content_digest, signed_claims, verify_offline};
 
 use crate::query::{Exchange, Inputs, Plan};
 use crate::{Caller, Cell, Cells, CertificateRef, Code, Error, Limits, Result, stored};

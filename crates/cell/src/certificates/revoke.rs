@@ -1,5 +1,6 @@
 //! Revoking a rule: it leaves its cell, and every kept conclusion that was built on it is listed.
 
+use cells_store::Clause;
 use serde::Serialize;
 
 use super::{Kept, QUERIES, STATUSES, Status, Subject, Wrote, shelf};
@@ -37,7 +38,7 @@ impl Cells {
     /// Takes a rule out of service. `expected` is the revision that its cell must be at, if any.
     pub fn revoke(&self, caller: &Caller, id: &str, expected: Option<u64>) -> Result<Revoked> {
         let kept = self.kept(caller, id)?;
-        let Subject::Rule { place: Some((predicate, position)), .. } = &kept.subject else {
+        let Subject::Rule { place: Some((predicate, _)), .. } = &kept.subject else {
             return Err(Error::new(
                 Code::InvalidArgument,
                 "only the certificate of an admitted rule can be revoked",
@@ -48,11 +49,14 @@ impl Cells {
         cell.require(Rights::Rules)?;
         let committed = cell.transact(|transaction| {
             let lineage = self.lineage(caller, id)?;
-            let held = transaction.draft.clause(predicate, *position)?;
-            let note = held.as_ref().map(stored::rule_note).transpose()?.flatten();
-            let removed = note.is_some_and(|note| lineage.contains(&note.certificate));
-            if removed {
-                transaction.draft.remove(predicate, *position)?;
+            // A rule keeps its certificate when a load or a release moves it.
+            let is_it = |rule: &Clause| {
+                stored::rule_note(rule).ok().flatten().is_some_and(|note| lineage.contains(&note.certificate))
+            };
+            let held = transaction.draft.rules_of(predicate)?.into_iter().find(is_it);
+            let removed = held.is_some();
+            if let Some(rule) = held {
+                transaction.draft.remove(predicate, rule.position)?;
                 transaction.admit(&Reading::default())?;
             }
             for (index, id) in lineage.iter().enumerate() {

@@ -80,6 +80,7 @@ impl Cell<'_> {
 impl Transaction<'_> {
     /// The last step before a commit.
     pub fn guard(&mut self) -> Result<()> {
+        self.guard_rulebook()?;
         let keys = [1, 2].map(|arity| Indicator::new(KEY, arity));
         let has = |it: &Indicator| self.draft.predicate(it).or(self.draft.view().predicate(it)).is_some();
         if !keys.iter().any(has) && !has(&integrity_violation()) {

@@ -125,11 +125,7 @@ impl Cell<'_> {
             let (variables, before) = transaction.all_answers(&goal)?;
             let forgotten = transaction.forget(&Forget { dry_run: false, ..forget.clone() })?;
             let after = transaction.all_answers(&goal)?.1;
-            let only = |these: &[Term], those: &[Term]| {
-                let mut seen: HashSet<&Term> = those.iter().collect();
-                these.iter().filter(|row| seen.insert(row)).cloned().collect()
-            };
-            let diff = Diff { gained: only(&after, &before), lost: only(&before, &after) };
+            let diff = Diff::between(&before, &after);
             Ok((forgotten, Consequences { variables, diff, syntax: transaction.syntax()?.into() }))
         })
     }

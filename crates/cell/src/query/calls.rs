@@ -281,6 +281,10 @@ pub struct Sent {
 }
 
 impl Sent {
+    pub fn credits(&self) -> u64 {
+        self.latest.iter().map(|made| made.credits).sum()
+    }
+
     pub fn start_again(&mut self) {
         for made in self.latest.drain(..).rev() {
             self.acted_before |= made.acted;

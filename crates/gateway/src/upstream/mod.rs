@@ -4,9 +4,11 @@
 
 mod http;
 mod mcp;
+pub mod model;
 mod secrets;
 mod stdio;
 
+pub use self::http::fetch;
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex};
@@ -107,6 +109,12 @@ impl Upstream {
         let (secrets, bounds) =
             (Secrets::named_in(texts), Bounds { time: Duration::from_secs_f64(seconds), bytes });
         Ok(Self { name, settings, bounds, secrets, link: Mutex::default() })
+    }
+
+    /// Where calls go. Secrets appear by name only.
+    pub fn address(&self) -> Value {
+        let UpstreamSettings { command, mcp, url, env, headers, .. } = &self.settings;
+        json!([command, mcp, url, env, headers])
     }
 
     pub fn profile(&self, tool: &str) -> Profile {

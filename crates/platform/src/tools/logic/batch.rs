@@ -24,11 +24,9 @@ pub struct Batch {
     pub expected_revision: ExpectedRevision,
 }
 
-impl Tool<Services> for Batch {
-    const ABOUT: About = About::new("logic.batch", "Do several things at once", Effect::Depends);
-    type Output = Value;
-
-    fn run(self, call: &Call) -> Result<Value> {
+impl Batch {
+    /// Reads the operations, and refuses any that policy would refuse alone.
+    pub(crate) fn operations(self, call: &Call) -> Result<Vec<Operation>> {
         if self.ops.len() > BATCH_LIMIT {
             let message = format!("a batch has at most {BATCH_LIMIT} operations, not {}", self.ops.len());
             return Err(Error::new(Code::InvalidArgument, message).hint("one assert can hold many facts"));
@@ -43,7 +41,18 @@ impl Tool<Services> for Batch {
                 Operation::Query(_) => Query::ABOUT,
             })?;
         }
-        let done = self.namespace.cell_at(call, self.expected_revision)?.batch(&operations)?;
+        Ok(operations)
+    }
+}
+
+impl Tool<Services> for Batch {
+    const ABOUT: About = About::new("logic.batch", "Do several things at once", Effect::Depends);
+    type Output = Value;
+
+    fn run(self, call: &Call) -> Result<Value> {
+        let (namespace, expected) = (self.namespace.clone(), self.expected_revision);
+        let operations = self.operations(call)?;
+        let done = namespace.cell_at(call, expected)?.batch(&operations)?;
         let share = call.budget.shared_by(operations.len());
         let results = done.outcome.into_iter().map(|outcome| {
             let mut result = match outcome {
@@ -73,7 +82,7 @@ fn operation(mut arguments: Map<String, Value>, place: &str, namespace: &Namespa
     spellings::respell(&format!("logic.{name}"), &mut arguments)?;
     Ok(match name {
         "assert" => Operation::Assert(parse::<Assert>(place, arguments)?.into_request()?),
-        "constrain" => Operation::Constrain(parse::<Constrain>(place, arguments)?.into_request()),
+        "constrain" => Operation::Constrain(parse::<Constrain>(place, arguments)?.into_request(place)?),
         "forget" => Operation::Forget(parse::<Forget>(place, arguments)?.into_request()?),
         "query" => Operation::Query(parse::<Query>(place, arguments)?.into_request(place)?),
         _ => return Err(invalid("`op` must be assert, constrain, forget or query")),

@@ -11,6 +11,8 @@ use crate::json::Json;
 /// Serialises straight from the terms, so a million rows build no JSON value.
 pub struct Page {
     pub answers: Answers,
+    /// The goal that a question in words became.
+    pub translated: Option<super::Translated>,
     shown: usize,
     /// The fields of the reply that do not depend on how many rows are shown.
     rest: Value,
@@ -51,7 +53,7 @@ impl Page {
         // The rest is cut first: rows cut after the cursor is made would be skipped by the next page.
         budget.shared_by(2).fit(&mut rest);
         let shown = budget.page(&rest, answers.rows.iter().map(|row| Row(&answers, row)));
-        Self { answers, shown, rest }
+        Self { answers, translated: None, shown, rest }
     }
 
     /// Whether it is known that no answer follows those shown.
@@ -82,7 +84,8 @@ impl Serialize for Page {
             };
             reply.serialize_entry("hint", why)?;
         }
-        for (name, value) in self.rest.as_object().into_iter().flatten() {
+        let translated = to_json(&self.translated);
+        for (name, value) in [&translated, &self.rest].into_iter().filter_map(Value::as_object).flatten() {
             reply.serialize_entry(name, value)?;
         }
         reply.end()

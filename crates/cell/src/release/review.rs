@@ -1,0 +1,152 @@
+//! What stands against a rulebook that is on trial. Each function gives a sentence for each fault.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use cells_analysis::Class;
+use cells_store::View;
+use cells_syntax::{Term, clause_parts};
+use foldhash::HashSet;
+
+use super::Rulebook;
+use super::rulebook::{Written, names_in};
+use super::suite::{is_test, test_name};
+use super::trial::{Proposal, Side, Trial, is_library};
+use crate::inspect::{clause_text, one_line};
+use crate::{Cell, Result, stored};
+
+impl Rulebook {
+    fn text(&self, clause: &Written) -> String {
+        one_line(&clause.term, &clause.names, &self.syntax)
+    }
+
+    pub(super) fn expiring(&self) -> Vec<String> {
+        let clauses = self.predicates.values().flat_map(|it| &it.clauses);
+        let expiring = clauses.filter(|it| it.sources.iter().all(|source| source.expires.is_some()));
+        expiring.map(|clause| format!("{} is set to expire", self.text(clause))).collect()
+    }
+
+    /// The names that its rules use, apart from tests and fixtures.
+    fn used_by_rules(&self) -> HashSet<&str> {
+        let fixtures = self.fixtures();
+        let clauses =
+            self.predicates.iter().filter(|(it, _)| !fixtures.contains(it)).flat_map(|it| &it.1.clauses);
+        let rules = clauses.map(|it| it.term.as_ref()).filter(|&it| !is_test(it));
+        rules.filter_map(|it| clause_parts(it).1).flat_map(names_in).collect()
+    }
+
+    /// For each predicate that the rulebook uses, how many live facts `source` has that `target` lacks.
+    pub fn facts_left_behind(&self, source: &View, target: &View) -> Result<BTreeMap<String, usize>> {
+        let mut left = BTreeMap::new();
+        for (predicate, definition) in self.predicates.iter().filter(|(_, it)| !it.whole) {
+            let mut facts = HashSet::<Term>::default();
+            for page in source.pages(predicate) {
+                facts.extend(page?.iter().map(|row| row.term.to_term()));
+            }
+            for clause in &definition.clauses {
+                facts.remove(&clause.term);
+            }
+            for page in target.pages(predicate) {
+                for row in page?.iter() {
+                    facts.remove(&row.term.to_term());
+                }
+            }
+            left.extend((!facts.is_empty()).then(|| (predicate.to_string(), facts.len())));
+        }
+        Ok(left)
+    }
+}
+
+impl Cell<'_> {
+    /// Takes out of a rulebook the rules that were revoked in this cell and are not back in it, and gives them.
+    pub fn strike_revoked(&self, view: &View, book: &mut Rulebook) -> Result<Vec<String>> {
+        let (syntax, mut held, mut revoked) =
+            (stored::syntax(view.settings())?, view.draft(), HashSet::default());
+        for text in self.revoked_rules(view)? {
+            if let Ok(rule) = syntax.read(&text)
+                && held.find(rule.term.as_ref())?.is_empty()
+            {
+                revoked.insert(rule.term);
+            }
+        }
+        let definitions = book.predicates.values_mut();
+        let struck =
+            definitions.flat_map(|it| it.clauses.extract_if(.., |clause| revoked.contains(&clause.term)));
+        Ok(struck.map(|clause| one_line(&clause.term, &clause.names, &syntax)).collect())
+    }
+
+    /// What makes a rulebook unfit for this cell, beyond what admission finds.
+    pub fn objections(&self, view: &View, book: &Rulebook) -> Result<Vec<String>> {
+        let revoked = self.strike_revoked(view, &mut book.clone())?;
+        let mut faults: Vec<_> =
+            revoked.iter().map(|rule| format!("{rule} was revoked in the target")).collect();
+        faults.extend(book.expiring());
+        let (used, known) = (book.used_by_rules(), super::rulebook::Declared::of(view)?.fixtures);
+        for fixture in book.fixtures() {
+            let is_live =
+                view.predicate(&fixture).is_some_and(|held| held.facts > 0) && !known.contains(&fixture);
+            if is_live || used.contains(&*fixture.name) {
+                faults.push(format!("{fixture} is defined among the tests, but is part of the live cell: assert a test's facts in its setup"));
+            }
+        }
+        Ok(faults)
+    }
+}
+
+impl Trial<'_> {
+    /// The rules, other than tests and fixtures, whose termination class is not among those `allowed`.
+    pub fn unproved(&mut self, allowed: &[Class]) -> Result<Vec<String>> {
+        let (syntax, mut faults) = (stored::syntax(self.after.settings())?, Vec::new());
+        for (predicate, rule) in self.rules()? {
+            let class = stored::rule_note(&rule)?.map(|note| note.termination).unwrap_or_default();
+            if !allowed.contains(&class) && !is_test(rule.term.as_ref()) && !self.is_fixture(&predicate)? {
+                faults.push(format!("{} is {}", clause_text(&rule, &syntax)?, class.name()));
+            }
+        }
+        Ok(faults)
+    }
+
+    /// The ways in which `book` gets round the tests that it keeps of the cell's own, given those that it `skips`.
+    pub fn evasions(&mut self, book: &Rulebook, skips: &[String]) -> Result<Vec<String>> {
+        let (view, mut faults) = (self.before.view().clone(), Vec::new());
+        let live = Rulebook::of(&view)?;
+        let carried: HashSet<&Term> = book.tests().map(|test| &test.term).collect();
+        let tests: Vec<&Written> = live.tests().filter(|test| carried.contains(&test.term)).collect();
+        let fixtures = live.fixtures();
+        let terms =
+            tests.iter().map(|test| &test.term).chain(fixtures.iter().flat_map(|it| live.terms_of(it)));
+        let named: BTreeSet<&str> = terms.flat_map(|term| names_in(term.as_ref())).collect();
+        let changed = self.after.changes().into_iter().map(|change| change.indicator);
+        let hidden = changed.filter(|it| {
+            is_library(it) && named.contains(&*it.name) && book.terms_of(it) != live.terms_of(it)
+        });
+        faults.extend(hidden.map(|it| format!("it redefines {it}, which the target's tests use")));
+        for test in tests.iter().map(|it| it.term.as_ref()).filter(|&it| skips.contains(&test_name(it))) {
+            if self.run_test(Side::Before, test)?.skipped.is_none()
+                && self.run_test(Side::After, test)?.skipped.is_some()
+            {
+                faults
+                    .push(format!("{}: the target runs this test, and it would be skipped", test_name(test)));
+            }
+        }
+        if fixtures.iter().any(|it| book.terms_of(it) != live.terms_of(it)) {
+            let mut book = book.clone();
+            book.predicates.extend(
+                live.predicates
+                    .iter()
+                    .filter(|it| fixtures.contains(it.0))
+                    .map(|(it, held)| (it.clone(), held.clone())),
+            );
+            let cell = self.cell.cells.cell(self.cell.caller, &view.scope().namespace)?;
+            let mut again = cell.trial(&view, &Proposal::Rulebook(book))?;
+            (again.credits, again.patience) = (self.credits.saturating_sub(self.spent), self.patience);
+            for test in tests.iter().map(|it| it.term.as_ref()) {
+                let failed = again.run_test(Side::After, test)?.faults.into_iter();
+                faults.extend(
+                    failed.map(|it| format!("{}, with the target's fixtures: {it}", test_name(test))),
+                );
+            }
+            self.spent += again.spent;
+        }
+        Ok(faults)
+    }
+}

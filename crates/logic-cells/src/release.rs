@@ -1,0 +1,363 @@
+//! `cells test`, `promote`, `rollback`, `release` and `verify`.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use cells_platform::release::{Deploy, Export, List, Promote, Protect, Rollback, Termination, Test};
+use cells_platform::release::{verify_artifact, verify_offline};
+use cells_platform::tools::logic::{ExpectedRevision, Namespace};
+use cells_platform::{Code, Error, Result, TextFile};
+use clap::{Args, Subcommand};
+use serde_json::{Map, Value, json};
+
+use crate::args::{self, Format, LimitOptions};
+use crate::commands::Session;
+use crate::output::{self, count, plain};
+use crate::table::Table;
+use crate::{NO_ANSWER, diagnostic};
+
+/// The most flipped answers of each kind that are printed for a person.
+const MOST_SHOWN: usize = 20;
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a cell's tests, and show which rules none reached. The status is 1 if any fails
+    Test {
+        namespace: String,
+        /// Tests or rules to try as if they were loaded. Nothing is stored
+        files: Vec<PathBuf>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Replace a live cell's rules with a development cell's, if every check passes. Its facts stay
+    Promote {
+        /// The development cell
+        namespace: String,
+        #[command(flatten)]
+        target: Target,
+        /// Promote only if the change is still the one that the dry run with this digest showed
+        #[arg(long)]
+        digest: Option<String>,
+    },
+    /// Put back the rules that a cell had before its latest release
+    Rollback {
+        namespace: String,
+        #[command(flatten)]
+        write: args::Write,
+    },
+    /// List, export and deploy releases, or protect a cell's rules
+    #[command(subcommand)]
+    Release(Release),
+    /// Verify a release's artifact or a certificate offline, with no store
+    Verify {
+        /// What `cells release export` or `cells call certs.get` printed
+        file: PathBuf,
+        /// What `cells certs keys` printed
+        #[arg(long, value_name = "FILE")]
+        keys: PathBuf,
+        #[command(flatten)]
+        format: Format,
+    },
+}
+
+#[derive(Subcommand)]
+pub enum Release {
+    /// List a cell's releases
+    List {
+        namespace: String,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// Print a release's signed artifact
+    Export {
+        namespace: String,
+        /// Its number. By default, the current one
+        release: Option<u64>,
+    },
+    /// Verify an artifact, and promote its rules into a cell
+    Deploy {
+        artifact: PathBuf,
+        #[command(flatten)]
+        target: Target,
+        /// The signer's public keys. By default, this home's
+        #[arg(long, value_name = "FILE")]
+        keys: Option<PathBuf>,
+    },
+    /// Make a cell accept rule changes only by promotion
+    Protect {
+        namespace: String,
+        #[command(flatten)]
+        classes: Classes,
+        /// Lift the protection
+        #[arg(long, conflicts_with = "termination")]
+        off: bool,
+        #[command(flatten)]
+        format: Format,
+    },
+}
+
+#[derive(Args)]
+pub struct Target {
+    /// The live cell
+    into: String,
+    /// Show which answers to this goal flip
+    #[arg(long, value_name = "GOAL")]
+    goal: Vec<String>,
+    /// Show the diff, the flips and the checks, and change nothing. The status is 1 if a check fails
+    #[arg(long)]
+    dry_run: bool,
+    /// Let one of the live cell's tests go
+    #[arg(long, value_name = "TEST")]
+    retire: Vec<String>,
+    #[command(flatten)]
+    classes: Classes,
+    #[command(flatten)]
+    write: args::Write,
+}
+
+#[derive(Args)]
+pub struct Classes {
+    /// The termination classes that rules may have. By default, all but unbounded
+    #[arg(long, value_delimiter = ',', value_parser = ["datalog", "well_founded", "generator", "unbounded"])]
+    termination: Option<Vec<String>>,
+}
+
+impl From<Classes> for Termination {
+    fn from(classes: Classes) -> Self {
+        serde_json::from_value(json!(classes.termination)).unwrap_or_default()
+    }
+}
+
+impl Command {
+    pub fn prints_json(&self) -> bool {
+        match self {
+            Self::Test { format, .. }
+            | Self::Verify { format, .. }
+            | Self::Rollback { write: args::Write { format, .. }, .. }
+            | Self::Release(Release::List { format, .. } | Release::Protect { format, .. }) => format.json,
+            Self::Promote { target, .. } | Self::Release(Release::Deploy { target, .. }) => {
+                target.write.format.json
+            }
+            Self::Release(Release::Export { .. }) => false,
+        }
+    }
+
+    pub fn run(self) -> Result<ExitCode> {
+        let (json, session) = (self.prints_json(), || Session::open(LimitOptions::default()));
+        let (reply, print): (Result<Value>, Print) = match self {
+            Self::Test { namespace, files, .. } => {
+                let report = session()?.run(Test { namespace: Namespace(namespace), files, prolog: None })?;
+                (Ok(json!(report)), write_tests)
+            }
+            Self::Promote { namespace, digest, target } => {
+                let Target { into, goal: goals, dry_run, retire, classes, write } = target;
+                let (namespace, termination) = (Namespace(namespace), classes.into());
+                let (expected_revision, is_operator) = (ExpectedRevision(write.expected_revision), true);
+                let promote = Promote {
+                    namespace,
+                    into,
+                    goals,
+                    dry_run,
+                    digest,
+                    retire,
+                    termination,
+                    expected_revision,
+                    is_operator,
+                };
+                (session()?.run(promote), write_promotion)
+            }
+            Self::Release(Release::Deploy { artifact, keys, target }) => {
+                let Target { into, goal: goals, dry_run, retire, classes, write } = target;
+                let (artifact, keys) =
+                    (read_object(&artifact)?, keys.as_deref().map(read_object).transpose()?);
+                let (termination, expected_revision) =
+                    (classes.into(), ExpectedRevision(write.expected_revision));
+                let deploy = Deploy {
+                    artifact,
+                    keys,
+                    into,
+                    goals,
+                    dry_run,
+                    retire,
+                    termination,
+                    expected_revision,
+                    is_operator: true,
+                };
+                (session()?.run(deploy), write_promotion)
+            }
+            Self::Rollback { namespace, write } => {
+                let (namespace, expected_revision) =
+                    (Namespace(namespace), ExpectedRevision(write.expected_revision));
+                (session()?.run(Rollback { namespace, expected_revision }), write_rollback)
+            }
+            Self::Release(Release::List { namespace, .. }) => {
+                (session()?.run(List { namespace: Namespace(namespace) }), write_releases)
+            }
+            Self::Release(Release::Export { namespace, release }) => {
+                let artifact = session()?.run(Export { namespace: Namespace(namespace), release })?;
+                (Ok(artifact), |out, artifact| writeln!(out, "{artifact:#}"))
+            }
+            Self::Release(Release::Protect { namespace, classes, off, .. }) => {
+                let (namespace, termination) = (Namespace(namespace), classes.into());
+                (
+                    session()?.run(Protect { namespace, termination, is_operator: true, lift: off }),
+                    write_protection,
+                )
+            }
+            Self::Verify { file, keys, .. } => (verify(&file, &keys), write_verdict),
+        };
+        let reply = reply.inspect_err(|error| {
+            // A refused promotion shows its diff and its evidence too, and is an error whether or not that prints.
+            if !json && error.details.contains_key("diff") {
+                drop(output::print(|out| write_promotion(out, &error.details.clone().into())));
+            }
+        })?;
+        if json { output::json(&reply) } else { output::print(|out| print(out, &reply)) }?;
+        let failed =
+            reply["failed"].as_u64().is_some_and(|cases| cases > 0) || reply["evidence"]["passed"] == false;
+        Ok(if failed { NO_ANSWER.into() } else { ExitCode::SUCCESS })
+    }
+}
+
+type Print = fn(&mut dyn Write, &Value) -> io::Result<()>;
+
+fn read_object(path: &Path) -> Result<Map<String, Value>> {
+    let file = TextFile::read(path)?;
+    serde_json::from_str(&file.text)
+        .map_err(|cause| Error::new(Code::InvalidFile, format!("{} is no JSON object: {cause}", file.name)))
+}
+
+fn verify(file: &Path, keys: &Path) -> Result<Value> {
+    let (signed, keys) = (Value::from(read_object(file)?), read_object(keys)?.into());
+    if signed["kind"] == "release" {
+        let content = verify_artifact(&signed, &keys)?;
+        let mut verdict = json!({"valid": true, "kind": "release"});
+        ["namespace", "release", "time", "evidence"]
+            .iter()
+            .for_each(|&name| verdict[name] = content[name].clone());
+        return Ok(verdict);
+    }
+    let claims = verify_offline(&signed, &keys)?;
+    Ok(json!({"valid": true, "kind": claims["kind"], "claims": claims, "content": signed["content"]}))
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn counted(number: &Value, noun: &str) -> String {
+    count(number.as_u64().unwrap_or(0), noun)
+}
+
+fn write_verdict(out: &mut dyn Write, verdict: &Value) -> io::Result<()> {
+    if verdict["kind"] == "release" {
+        writeln!(out, "valid: release {} of {}", verdict["release"], plain(&verdict["namespace"]))?;
+        return write_checks(out, &verdict["evidence"]);
+    }
+    let claims = &verdict["claims"];
+    writeln!(out, "valid: {} certificate at revision {}", plain(&claims["kind"]), claims["revision"])?;
+    let mut content = verdict["content"].as_object().into_iter().flatten();
+    content.try_for_each(|(name, text)| writeln!(out, "  {name}: {}", plain(text)))
+}
+
+fn write_tests(out: &mut dyn Write, report: &Value) -> io::Result<()> {
+    for (label, list) in [("FAILED", "failures"), ("skipped", "skips")] {
+        items(&report[list])
+            .try_for_each(|it| writeln!(out, "{label} {}: {}", plain(&it["test"]), plain(&it["message"])))?;
+    }
+    let coverage = &report["coverage"];
+    items(&coverage["uncovered"]).try_for_each(|rule| writeln!(out, "not reached: {}", plain(rule)))?;
+    if report["passed"] == 0 && report["failed"] == 0 {
+        diagnostic::note(format_args!("note: no test was run. A test is a rule such as test(name) :- Goal."));
+    }
+    let (passed, failed, skipped) = (&report["passed"], &report["failed"], &report["skipped"]);
+    let (covered, rules) = (&coverage["covered"], counted(&coverage["rules"], "rule"));
+    writeln!(out, "{passed} passed, {failed} failed, {skipped} skipped; {covered} of {rules} reached")
+}
+
+fn write_diff(out: &mut dyn Write, diff: &Value) -> io::Result<()> {
+    let kinds = [("-", "removed"), ("+", "added"), ("reordered:", "reordered")];
+    if kinds.iter().all(|(_, list)| items(&diff[list]).next().is_none()) {
+        return writeln!(out, "no rule changes");
+    }
+    kinds.iter().try_for_each(|(mark, list)| {
+        items(&diff[list]).try_for_each(|it| writeln!(out, "{mark} {}", plain(it)))
+    })
+}
+
+fn write_checks(out: &mut dyn Write, evidence: &Value) -> io::Result<()> {
+    for check in items(&evidence["checks"]) {
+        let (verdict, detail) = (if check["passed"] == true { "ok" } else { "FAILED" }, &check["detail"]);
+        write!(out, "{verdict:6} {}", plain(&check["name"]))?;
+        if let coverage @ Value::Object(_) = &detail["coverage"] {
+            let rules = counted(&coverage["rules"], "rule");
+            write!(out, ": {} passed, {} of {rules} reached", detail["passed"], coverage["covered"])?;
+        }
+        writeln!(out)?;
+        items(&check["faults"]).try_for_each(|fault| writeln!(out, "         {}", plain(fault)))?;
+    }
+    Ok(())
+}
+
+fn write_promotion(out: &mut dyn Write, reply: &Value) -> io::Result<()> {
+    write_diff(out, &reply["diff"])?;
+    for (predicate, facts) in reply["facts_left_behind"].as_object().into_iter().flatten() {
+        writeln!(
+            out,
+            "left behind: {} of {predicate}, unless you declare released({predicate})",
+            counted(facts, "fact")
+        )?;
+    }
+    for flips in items(&reply["flips"]) {
+        let [gained, lost] = ["gained", "lost"].map(|kind| items(&flips[kind]).count());
+        writeln!(out, "\n{}: {gained} gained, {lost} lost", plain(&flips["goal"]))?;
+        for (kind, all) in [("gained", gained), ("lost", lost)] {
+            for row in items(&flips[kind]).take(MOST_SHOWN) {
+                let values = row
+                    .as_object()
+                    .into_iter()
+                    .flatten()
+                    .map(|(name, it)| format!(" {name} = {}", plain(it)));
+                writeln!(out, "  {kind}{}", values.collect::<Vec<_>>().join(","))?;
+            }
+            if all > MOST_SHOWN {
+                writeln!(out, "  and {} more {kind}: --json lists them all", all - MOST_SHOWN)?;
+            }
+        }
+    }
+    writeln!(out)?;
+    write_checks(out, &reply["evidence"])?;
+    match (reply["release"].as_u64(), reply["digest"].as_str()) {
+        (Some(release), _) => writeln!(out, "published release {release} (revision {})", reply["revision"]),
+        (_, Some(digest)) => writeln!(out, "nothing was changed (digest {digest})"),
+        _ => Ok(()),
+    }
+}
+
+fn write_rollback(out: &mut dyn Write, reply: &Value) -> io::Result<()> {
+    write_diff(out, &reply["diff"])?;
+    items(&reply["revoked"])
+        .try_for_each(|rule| writeln!(out, "stays out, being revoked: {}", plain(rule)))?;
+    items(&reply["broken_contracts"])
+        .try_for_each(|fault| writeln!(out, "no longer served: {}", plain(fault)))?;
+    writeln!(out, "rolled back release {} (revision {})", reply["rolled_back"], reply["revision"])
+}
+
+fn write_protection(out: &mut dyn Write, reply: &Value) -> io::Result<()> {
+    let classes: Vec<String> = items(&reply["termination"]).map(plain).collect();
+    match reply["protected"] == true {
+        true => writeln!(out, "rules change only by promotion, and must be {}", classes.join(" or ")),
+        false => writeln!(out, "rules are not protected"),
+    }
+}
+
+fn write_releases(out: &mut dyn Write, reply: &Value) -> io::Result<()> {
+    let mut table = Table::new(&["release", "revision", "time", "from", "state"]);
+    for entry in items(&reply["releases"]) {
+        table.extend(&["release", "revision", "time", "from"].map(|name| plain(&entry[name])));
+        let earlier = if entry["rolled_back"] == true { "rolled back" } else { "replaced" };
+        table.extend(&[if entry["release"] == reply["current"] { "current" } else { earlier }]);
+    }
+    table.write(out).and_then(|()| write_protection(out, reply))
+}

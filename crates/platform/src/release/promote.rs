@@ -1,0 +1,210 @@
+//! Promotion: the preview, the run that proves a release, and the protection that allows no other way in.
+
+use std::collections::BTreeMap;
+
+use cells_cell::{Class, Proposal, Protection, Rulebook, Trial};
+use cells_gateway::{About, Code, Effect, Error, Result, Tool};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::review::{ENDING, Release, Terms};
+use crate::json::Json;
+use crate::runs::{Admit, At, Check, Kind, Start};
+use crate::tools::logic::{ExpectedRevision, Namespace};
+use crate::{Call, Services};
+
+/// The termination classes that rules may have, of datalog, well_founded, generator and unbounded. By default, all but
+/// unbounded.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+pub struct Termination(#[schemars(with = "Option<Vec<String>>")] pub Option<Vec<Class>>);
+
+/// Replace the rules of a live cell with those of a development cell, keeping its live facts. It is refused, with the
+/// evidence, unless the rules are valid and end, and all tests pass, the target's own included. Use dry_run first: it
+/// shows the rule diff and which answers to `goals` flip.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Promote {
+    #[serde(default)]
+    pub namespace: Namespace,
+    /// The live cell.
+    pub into: String,
+    /// Goals whose answers are compared before and after, on the target's facts.
+    #[serde(default)]
+    pub goals: Vec<String>,
+    /// Show the diff, the flips and the checks, and change nothing.
+    #[serde(default)]
+    pub dry_run: bool,
+    /// From a dry run. Promote only if the change is still the one that it showed.
+    pub digest: Option<String>,
+    /// Names of the target's tests that no longer apply. In a protected cell this is the operator's.
+    #[serde(default)]
+    pub retire: Vec<String>,
+    #[serde(default)]
+    pub termination: Termination,
+    #[serde(default)]
+    pub expected_revision: ExpectedRevision,
+    /// Only a host sets it.
+    #[serde(skip)]
+    pub is_operator: bool,
+}
+
+impl Promote {
+    pub(crate) fn release(&self, call: &Call) -> Result<Release> {
+        let (cells, from) = (&call.state.cells, &self.namespace.0);
+        let (source, target) = (cells.cell(call.caller, from)?.head()?, cells.cell(call.caller, &self.into)?);
+        if source.revision() == 0 {
+            return Err(Error::new(Code::UnknownCell, format!("there is no cell `{from}` to promote")));
+        } else if *from == self.into {
+            return Err(Error::new(
+                Code::InvalidArgument,
+                "a cell is promoted into another, and not into itself",
+            ));
+        }
+        let (rulebook, termination) = (Rulebook::of(&source)?, self.termination.0.clone());
+        let (digest, terms) =
+            (rulebook.digest(), Terms { retire: &self.retire, termination, is_operator: self.is_operator });
+        let mut release =
+            Release::new(&target, format!("`{from}` at revision {}", source.revision()), rulebook, terms)?;
+        release.rulebooks.insert(from.clone(), digest);
+        if self.digest.as_ref().is_some_and(|shown| *shown != release.digest(&self.into)) {
+            let error = Error::new(Code::Conflict, "the rules have changed since the dry run");
+            return Err(error.hint("look at a new dry run"));
+        }
+        Ok(release)
+    }
+}
+
+impl Tool<Services> for Promote {
+    const ABOUT: About =
+        About::new("release.promote", "Promote rules into a live cell", Effect::Depends).optional();
+    type Output = Value;
+
+    fn run(self, call: &Call) -> Result<Value> {
+        let (release, head) = (self.release(call)?, |name| call.state.cells.cell(call.caller, name)?.head());
+        let left = release.rulebook.facts_left_behind(&head(&self.namespace.0)?, &head(&self.into)?)?;
+        let Self { into, goals, dry_run, expected_revision, .. } = &self;
+        Promotion { into, goals, dry_run: *dry_run, expected: expected_revision.0, left }.make(call, release)
+    }
+}
+
+impl Release {
+    /// Of the rules on both sides of it.
+    fn digest(&self, into: &str) -> String {
+        cells_cell::fingerprint(
+            json!([self.rulebooks.get(into), self.rulebook.digest()]).to_string().as_bytes(),
+        )
+    }
+}
+
+pub(super) struct Promotion<'a> {
+    pub into: &'a str,
+    pub goals: &'a [String],
+    pub dry_run: bool,
+    pub expected: Option<u64>,
+    pub left: BTreeMap<String, usize>,
+}
+
+impl Promotion<'_> {
+    pub fn make(self, call: &Call, release: Release) -> Result<Value> {
+        let cell = call.state.cells.cell(call.caller, self.into)?.expecting(self.expected);
+        let (view, mut reply) = (cell.head()?, Map::new());
+        cell.check_revision(&view)?;
+        reply.insert("diff".into(), json!(release.diff));
+        reply.insert("facts_left_behind".into(), json!(self.left));
+        if self.dry_run || !self.goals.is_empty() {
+            let mut trial = cell.trial(&view, &Proposal::Rulebook(release.rulebook.clone()));
+            if let Ok(trial) = &mut trial {
+                reply.insert(
+                    "flips".into(),
+                    self.goals.iter().map(|goal| flips(trial, goal)).collect::<Result<_>>()?,
+                );
+            }
+            if self.dry_run {
+                let checks = release.review(call, &view, trial.as_mut().map_err(|it| &*it))?;
+                let evidence = json!({"passed": checks.iter().all(|it| it.passed), "checks": checks});
+                reply.insert("evidence".into(), evidence);
+                reply.insert("digest".into(), release.digest(self.into).into());
+                reply.insert("revision".into(), view.revision().into());
+                return Ok(reply.into());
+            }
+        }
+        match self.govern(call, release, &mut reply) {
+            Ok(()) => Ok(reply.into()),
+            Err(error) => Err(reply.into_iter().fold(error, |error, (name, value)| error.with(&name, value))),
+        }
+    }
+
+    /// The run: one candidate, its checks, and its admission.
+    fn govern(&self, call: &Call, release: Release, reply: &mut Map<String, Value>) -> Result<()> {
+        let (namespace, effects) = (Namespace(self.into.into()), vec![Promote::ABOUT.name.into()]);
+        let started = Start { namespace, effects, credits: 1_000_000, ..Start::default() }.open(call)?;
+        let (run, lease) = (&started.head.run, started.head.lease.as_ref().map(|it| it.token.clone()));
+        reply.insert("run".into(), json!(run));
+        let text = |reply: &Value, name: &str| reply[name].as_str().unwrap_or_default().to_owned();
+        let steps = || {
+            let at = At { run, lease: lease.as_deref(), step: "rulebook" };
+            let held = at.take(call, "call", &(), |step| {
+                if let Some(revision) = self.expected {
+                    step.depend_on_own_cell(revision)?;
+                }
+                step.hold_back(Promote::ABOUT.name, Kind::Release(release.into()))
+            })?;
+            let (run, lease, candidate) = (|| run.clone(), || lease.clone(), || text(&held, "candidate"));
+            let checked = Check { run: run(), lease: lease(), step: "checks".into(), candidate: candidate() }
+                .run(call)?;
+            let evidence = text(&checked, "evidence");
+            reply.insert("evidence".into(), checked);
+            let admitted =
+                Admit { run: run(), lease: lease(), step: "admit".into(), candidate: candidate(), evidence }
+                    .run(call)?;
+            reply.extend(["release", "revision"].map(|name| (name.into(), admitted[name].clone())));
+            Ok(())
+        };
+        // The refusal is reported whether or not it can be recorded.
+        steps().inspect_err(|_: &Error| drop(started.stop("refused", "the promotion was refused")))
+    }
+}
+
+fn flips(trial: &mut Trial<'_>, goal: &str) -> Result<Value> {
+    let flips = trial.flips(goal).map_err(|error| error.with("goal", goal))?;
+    let rows = |rows: &[cells_syntax::Term]| {
+        let row = |row: &cells_syntax::Term| {
+            let values = row.as_ref().args().map(|value| json!(Json::new(value, &flips.syntax)));
+            flips.variables.iter().cloned().zip(values).collect::<Value>()
+        };
+        rows.iter().map(row).collect::<Value>()
+    };
+    Ok(json!({
+        "goal": goal, "gained": rows(&flips.diff.gained), "lost": rows(&flips.diff.lost),
+        "before": flips.answers[0], "after": flips.answers[1], "seconds": flips.time.as_secs_f64(),
+    }))
+}
+
+/// Make a cell accept rule changes only by release.promote. Its facts stay free to change. Only the operator can undo
+/// or loosen this.
+#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Protect {
+    pub namespace: Namespace,
+    pub termination: Termination,
+    /// Only a host sets these two.
+    #[serde(skip)]
+    pub is_operator: bool,
+    #[serde(skip)]
+    pub lift: bool,
+}
+
+impl Tool<Services> for Protect {
+    const ABOUT: About = About::new("release.protect", "Protect a cell's rules", Effect::Adds).optional();
+    type Output = Value;
+
+    fn run(self, call: &Call) -> Result<Value> {
+        let cell = call.state.cells.cell(call.caller, &self.namespace.0)?;
+        let standing = cell.protection()?.map(|it| it.termination);
+        let termination = self.termination.0.or(standing).unwrap_or(ENDING.into());
+        let protection = (!self.lift).then_some(Protection { termination });
+        cell.protect(protection.as_ref(), self.is_operator)?;
+        Ok(json!({"protected": protection.is_some(), "termination": protection.map(|it| it.termination)}))
+    }
+}
