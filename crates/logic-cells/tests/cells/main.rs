@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, reason = "a helper's panic is the test's failure")]
 
 mod bad_input;
+mod batteries;
 mod certificates;
 mod check;
 mod cli;

@@ -14,6 +14,7 @@ macro_rules! on_both {
     };
 }
 
+mod alarms;
 mod clauses;
 mod failures;
 mod history;
