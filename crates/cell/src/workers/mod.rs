@@ -75,11 +75,10 @@ impl Pool {
         self.start_with(None)
     }
 
-    /// Starts a worker, after sending to sleep those idle longest if too many are awake.
+    /// Starts a worker, after sending others to sleep if too many are awake.
     fn start_with(self: &Arc<Self>, swipl: Option<&Swipl>) -> Result<Replica> {
         while Arc::strong_count(&self.workers) > self.awake {
-            let idle = self.all().into_iter().filter_map(|slot| Some((slot.idle_since()?, slot)));
-            let Some((since, slot)) = idle.min_by_key(|(since, _)| *since) else { break };
+            let Some((since, slot)) = self.next_to_sleep() else { break };
             slot.end_idle(since);
         }
         let worker = Worker::start(self.program.as_deref(), swipl)?;
@@ -91,6 +90,21 @@ impl Pool {
             std::thread::spawn(move || reap(&pool, pause));
         });
         Ok(Replica::new(worker, self.workers.clone()))
+    }
+
+    /// The cell idle longest, of the tenant that has most idle: one with many cells must not cost others their few.
+    fn next_to_sleep(&self) -> Option<(Instant, Arc<Slot>)> {
+        let slots = lock(&self.slots);
+        let mut tenants = HashMap::default();
+        for (since, scope, slot) in slots.iter().filter_map(|(scope, it)| Some((it.idle_since()?, scope, it)))
+        {
+            let (count, oldest) = tenants.entry((&scope.user, &scope.gateway)).or_insert((0, (since, slot)));
+            *count += 1;
+            *oldest = std::cmp::min_by_key(*oldest, (since, slot), |(since, _)| *since);
+        }
+        let most =
+            tenants.into_values().max_by_key(|(count, (since, _))| (*count, std::cmp::Reverse(*since)));
+        most.map(|(_, (since, slot))| (since, slot.clone()))
     }
 
     fn all(&self) -> Vec<Arc<Slot>> {

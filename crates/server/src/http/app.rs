@@ -114,12 +114,13 @@ impl App {
     ) -> Result<T> {
         let (began, tool) = (Instant::now(), self.tool_label(&name));
         let outcome = if tool == "logic.watch" {
+            let _place = self.tenants.hold_open(caller)?;
             Box::pin(crate::live::poll(self, caller, read()?)).await.map(write)
         } else {
             let call = move |platform: &Platform, caller: &Caller| {
                 platform.call(caller, Budget::UNLIMITED, &name, read()?).map(write)
             };
-            self.in_turn(caller, lane_of(tool), call).await
+            self.run(caller, call).await
         };
         self.metrics.count_call(tool, outcome.as_ref().err().map(|error| error.code), began.elapsed());
         outcome
@@ -136,27 +137,8 @@ impl App {
         caller: &Caller,
         work: impl FnOnce(&Platform, &Caller) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        self.in_turn(caller, Lane::Call, work).await
-    }
-
-    /// The same for a long poll, which holds up no call, and is cancelled when shutdown begins.
-    pub async fn wait<T: Send + 'static>(
-        &self,
-        caller: &Caller,
-        work: impl FnOnce(&Platform, &Caller) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        self.in_turn(caller, Lane::Poll, work).await
-    }
-
-    async fn in_turn<T: Send + 'static>(
-        &self,
-        caller: &Caller,
-        lane: Lane,
-        work: impl FnOnce(&Platform, &Caller) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let turn = self.tenants.turn(caller, lane).await?;
-        let end = if lane == Lane::Poll { &self.stop } else { &self.abort };
-        if end.is_cancelled() {
+        let turn = self.tenants.turn(caller, Lane::Call).await?;
+        if self.abort.is_cancelled() {
             return Err(Error::new(Code::Unavailable, "the server is shutting down"));
         }
         let caller = Caller { cancel: Cancel::default(), ..caller.clone() };
@@ -166,7 +148,7 @@ impl App {
             let _turn = turn;
             work(platform, &caller)
         }));
-        if let Some(outcome) = end.run_until_cancelled(&mut running).await {
+        if let Some(outcome) = self.abort.run_until_cancelled(&mut running).await {
             guard.0 = None;
             return outcome;
         }
@@ -228,8 +210,4 @@ impl App {
         let late = |_| Error::new(Code::InvalidArgument, "the body did not arrive within a minute");
         tokio::time::timeout(BODY_TIME, read).await.map_err(late)?
     }
-}
-
-pub(super) fn lane_of(tool: &str) -> Lane {
-    if tool.ends_with(".watch") || tool.ends_with(".wait") { Lane::Poll } else { Lane::Call }
 }

@@ -10,8 +10,8 @@ use rmcp::transport::streamable_http_server::session::never::NeverSessionManager
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use serde::Deserialize;
 
-use super::app::lane_of;
 use super::observe::ToolName;
+use super::tenants::Lane;
 use super::{Access, App, Reply};
 use crate::mcp::Server;
 
@@ -37,7 +37,8 @@ pub(super) async fn serve(
     let body = app.body(Request::from_parts(parts.clone(), body)).await?;
     let tool = serde_json::from_slice(&body).ok().map(|call: Call| app.tool_label(&call.params.name));
     let server = server_of(&app, &access).await?;
-    let _turn = app.tenants.turn(&access.caller, lane_of(tool.unwrap_or_default())).await?;
+    let lane = if tool == Some("logic.watch") { Lane::Poll } else { Lane::Call };
+    let _turn = app.tenants.turn(&access.caller, lane).await?;
     // `Host` and `Origin` have been checked, as for every route.
     let config = StreamableHttpServerConfig::default()
         .disable_allowed_hosts()

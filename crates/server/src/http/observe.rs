@@ -45,7 +45,7 @@ impl Metrics {
             ("connections", "Open HTTP connections"),
             ("websockets", "Open WebSockets"),
             ("calls_running", "Calls that hold a thread"),
-            ("long_polls", "Long polls that wait"),
+            ("long_polls", "Long polls over MCP, which each hold a thread"),
         ]
         .map(|(name, help)| {
             let gauge = Gauge::default();

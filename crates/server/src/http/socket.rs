@@ -34,7 +34,7 @@ pub(super) async fn upgrade(
 ) -> Reply {
     access.check_gateway(gateway.as_deref())?;
     let upgrade = upgrade.map_err(|fault| Error::new(Code::InvalidArgument, fault.body_text()))?;
-    let (turn, task) = (app.tenants.socket(&access.caller)?, app.tasks.token());
+    let (turn, task) = (app.tenants.hold_open(&access.caller)?, app.tasks.token());
     let (key, limit) = (bearer(&headers).unwrap_or_default().to_owned(), app.body_limit());
     let upgrade = upgrade.protocols(PROTOCOLS).read_buffer_size(8 << 10);
     Ok(upgrade.max_message_size(limit).max_frame_size(limit).on_upgrade(async move |mut socket| {

@@ -17,8 +17,9 @@ use super::{lock, onramp};
 
 /// How many tenants' full shares of threads the server has.
 const SHARES: usize = 16;
-/// The long polls, and apart from them the WebSockets, that one tenant may hold open.
-const MOST_OPEN: usize = 256;
+/// The WebSockets and long polls that one tenant may hold open.
+const MOST_OPEN: usize = 1024;
+/// Threads for [`Lane::Poll`].
 const MOST_POLLS: usize = 2048;
 /// How many of the largest bodies one tenant may have in memory.
 const BODIES: usize = 8;
@@ -26,7 +27,7 @@ const BODIES: usize = 8;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Lane {
     Call,
-    /// A long poll, which holds a thread and does nothing with it.
+    /// A long poll over MCP, which holds a thread and does nothing with it.
     Poll,
 }
 
@@ -43,7 +44,7 @@ struct Tenant {
     tickets: Arc<Semaphore>,
     calls: Arc<Semaphore>,
     polls: Arc<Semaphore>,
-    sockets: Arc<Semaphore>,
+    open: Arc<Semaphore>,
     body_kib: Arc<Semaphore>,
 }
 
@@ -91,9 +92,10 @@ impl Tenants {
         Ok(Turn { _tenant: tenant, _permits: permits })
     }
 
-    pub fn socket(&self, caller: &Caller) -> Result<Turn> {
+    /// A place for a WebSocket or a long poll, which holds a connection and no thread.
+    pub fn hold_open(&self, caller: &Caller) -> Result<Turn> {
         let tenant = self.of(caller);
-        let permit = take(&tenant.sockets, "WebSockets of this tenant are open")?;
+        let permit = take(&tenant.open, "WebSockets and long polls of this tenant are open")?;
         Ok(Turn { _tenant: tenant, _permits: vec![permit] })
     }
 
@@ -116,8 +118,8 @@ impl Tenants {
                 pace: Mutex::default(),
                 tickets: semaphore(calls + usize::from(queue)),
                 calls: semaphore(calls),
-                polls: semaphore(MOST_OPEN),
-                sockets: semaphore(MOST_OPEN),
+                polls: semaphore(MOST_POLLS / SHARES),
+                open: semaphore(MOST_OPEN),
                 body_kib: semaphore(BODIES * (usize::from(body_mib.get()) << 10)),
             })
         };

@@ -19,19 +19,33 @@ fn examples() -> Value {
         "logic.ask": [goal, {"prolog": "vault:p(X)"}, {"prolog": "q(X)", "cursor": "$cursor"}],
         "logic.query": [goal, {"prolog": "call_ns(vault, p(_), S)"}, {"prolog": "q(X)", "as_of": 1}],
         "logic.explain": [goal],
-        "logic.assert": [{"facts": ["p(mine)"], "idempotency_key": "once"}],
+        "logic.assert": [{"facts": ["p(mine)"]}, {"facts": ["p(kept)"], "idempotency_key": "once"}],
         "logic.constrain": [{"prolog": "q(X) :- p(X)."}],
         "logic.forget": [{"pattern": "p(X)"}, {"handles": ["$handle"]}, {"entity": "ada", "erase": true}],
         "logic.batch": [{"ops": [{"op": "query", "prolog": "q(X)"}]}],
         "logic.import": [{"prolog": "p(imported)."}],
         "logic.update": [{"handle": "$handle", "new": "p(new)"}],
         "logic.declare": [{"predicate": "p/1", "description": "a thing"}],
-        "logic.ground": [{"claims": ["p(X)"]}],
+        "logic.ground": [{"claims": ["p(mine)", "entity(ada)"]}],
         "logic.tabulate": [goal],
         "logic.diff": [{"from": 1}, {"from": "thing"}],
         "logic.references": [{"entity": "ada"}],
         "logic.rename": [{"predicate": "p/1", "to": "r"}],
+        "logic.hydrate": [goal, {"question": "the word of ada"}],
+        "logic.search": [{"text": "ada word"}],
+        "release.deploy": [{"artifact": {"jws": "a.b.c", "content": {}}, "into": "vault"}],
+        "logic.watch": [goal, {"since": 0}],
+        "reactor.expose": [{"rule": "q", "modes": "-word:atom", "slug": "thing"}],
+        "triggers.set": [{"name": "thing", "when": "never(X)", "then": "true"}],
+        "schedules.set": [{"name": "thing", "every": 100000, "then": "true"}],
         "logic.clauses": [{"predicate": "p/1"}],
+        "logic.configure": [{"engine": "iso"}],
+        "logic.watch": [goal, {"since": 0}],
+        "batteries.install_many": [{"ids": ["inventory"]}],
+        "batteries.remove": [{"id": "inventory"}],
+        "batteries.validate": [{"id": "inventory"}],
+        "reactor.expose": [{"rule": "q", "modes": "-x:atom", "slug": "thing"}],
+        "release.promote": [{"namespace": "trial", "into": "vault"}],
         "certs.get": ids, "certs.verify": ids, "certs.revoke": [{"id": "$rule"}], "certs.replay": [{"id": "$query"}],
     })
 }
@@ -42,23 +56,37 @@ fn furnish(server: &Server) -> Value {
     call("logic.constrain", json!({"namespace": "vault", "prolog": PROGRAM}));
     call("logic.constrain", json!({"namespace": SECRET, "prolog": PROGRAM}));
     let rule = call("logic.constrain", json!({"prolog": PROGRAM}));
-    let fact = call("logic.assert", json!({"facts": ["p(hush_too)"], "idempotency_key": "once"}));
+    let fact = call("logic.assert", json!({"facts": ["p(hush_too)"]}));
+    call("logic.assert", json!({"facts": ["p(kept)"], "idempotency_key": "once"}));
+    call("batteries.install_many", json!({"ids": ["inventory"]}));
+    call("reactor.expose", json!({"rule": "q", "modes": "-hush:atom", "slug": "thing"}));
+    call("triggers.set", json!({"name": "thing", "when": "p(never)", "then": "p(hush)"}));
+    call("schedules.set", json!({"name": "thing", "every": 86400, "then": "p(hush)"}));
+    call("smart_panel.publish", json!({"id": "thing", "kind": "table", "props": {"title": SECRET}}));
+    call("logic.constrain", json!({"namespace": "trial", "prolog": PROGRAM}));
+    call("release.promote", json!({"namespace": "trial", "into": "vault"}));
+    let run = call("run.start", json!({"run": "thing", "namespace": SECRET, "effects": ["store.get"]}));
     call("store.put", json!({"collection": "thing", "key": "thing", "value": {"word": SECRET}}));
+    call("reactor.expose", json!({"rule": "q", "modes": "-hush:atom", "slug": "thing"}));
+    call("triggers.set", json!({"name": "thing", "when": "never(hush)", "then": "true"}));
+    call("schedules.set", json!({"name": "thing", "every": 100000, "then": "p(hush)"}));
     call("logic.snapshot", json!({"name": "thing"}));
     let fetch = "call_tool('store.get', [collection-thing, key-thing], _, _M), member(ctc-R, _M)";
     let page = call("logic.ask", json!({"prolog": "q(X)", "limit": 1}));
     json!({
         "$rule": rule["rules"][0]["certificate"]["id"],
         "$query": page["certificate"]["id"],
+        "$lease": run["lease"],
         "$cursor": page["cursor"],
         "$handle": fact["handles"][0],
         "$receipt": call("logic.query", json!({"prolog": fetch}))["results"][0]["R"],
     })
 }
 
-fn least_arguments(schema: &Value) -> Value {
+fn least_arguments(schema: &Value, ids: &Value) -> Value {
     let required = schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let example = |name: &str| match schema["properties"][name]["type"].as_str() {
+        _ if !ids[format!("${name}")].is_null() => ids[format!("${name}")].clone(),
         Some("integer" | "number") => json!(1),
         Some("object") => json!({}),
         Some("array") => json!(["thing"]),
@@ -71,7 +99,7 @@ fn least_arguments(schema: &Value) -> Value {
 fn script(server: &Server, ids: &Value) -> Vec<(String, String, Value)> {
     let mut examples = examples().to_string();
     for (name, id) in ids.as_object().unwrap() {
-        examples = examples.replace(name, id.as_str().expect(name));
+        examples = examples.replace(&format!("\"{name}\""), &id.to_string());
     }
     let (examples, mut calls) = (examples.parse::<Value>().unwrap(), Vec::new());
     for tool in server.request("GET", "/v1/tools", &server.key, Value::Null).1["tools"].as_array().unwrap() {
@@ -79,7 +107,7 @@ fn script(server: &Server, ids: &Value) -> Vec<(String, String, Value)> {
         let given = examples[name]
             .as_array()
             .cloned()
-            .unwrap_or_else(|| vec![least_arguments(&tool["input_schema"])]);
+            .unwrap_or_else(|| vec![least_arguments(&tool["input_schema"], ids)]);
         calls.extend(given.into_iter().map(|arguments| (name.to_owned(), effect.to_owned(), arguments)));
     }
     // Reads come first, while the stranger has nothing, and removals last, when it has something to remove.
@@ -89,7 +117,7 @@ fn script(server: &Server, ids: &Value) -> Vec<(String, String, Value)> {
 
 /// A reply without what differs in any two runs: times, durations, random ids and signatures.
 fn steady(value: &Value, url: &str) -> Value {
-    let is_part = |it: char| it.is_ascii_alphanumeric() || "-_:".contains(it);
+    let is_part = |it: char| it.is_ascii_alphanumeric() || "-_:.".contains(it);
     let is_random =
         |word: &str| word.len() >= 32 || (word.len() >= 12 && word.contains(|it: char| it.is_ascii_digit()));
     let is_clock = |name: &str| ["time", "micros", "iat", "exp", "seed", "seconds"].contains(&name);
@@ -121,6 +149,8 @@ fn a_tenant_cannot_tell_from_any_tool_that_another_exists() {
     let reads = script.iter().filter(|(tool, effect, _)| effect == "reads" && !tool.starts_with("account."));
     let holdings =
         || reads.clone().map(|(tool, _, it)| ask(&beside, &beside.key, tool, it)).collect::<Vec<_>>();
+    // Once to wake the cells, since replies say which are awake.
+    holdings();
     let before = holdings();
     assert!(before.iter().filter(|reply| reply.to_string().contains(SECRET)).count() > 10);
 
@@ -132,6 +162,15 @@ fn a_tenant_cannot_tell_from_any_tool_that_another_exists() {
             assert_eq!(reply, ask(&alone, &far, tool, arguments), "{tool} {arguments}");
         }
     }
+    // The owner's own narrower keys: one sees nothing outside its namespace, and neither changes anything.
+    let (narrow, reader) = (shared.key(&["--namespace", "thing_*"]), shared.key(&["--read-only"]));
+    let mut leaks = Vec::new();
+    for (tool, _, arguments) in &script {
+        ask(&beside, &reader, tool, arguments);
+        let reply = ask(&beside, &narrow, tool, arguments).to_string();
+        leaks.extend(reply.contains(SECRET).then(|| format!("{tool} gave {reply}")));
+    }
+    assert_eq!(leaks, [""; 0]);
     for (before, after) in before.iter().zip(holdings()) {
         assert_eq!(*before, after);
     }

@@ -159,3 +159,16 @@ fn an_address_in_use_is_named() {
         &[address, "--listen"],
     );
 }
+
+#[test]
+fn a_tenant_with_many_cells_sends_its_own_to_sleep() {
+    let home = Home::with("p(1).");
+    home.file("cells.toml", "[workers]\nawake = 3\n");
+    let (server, greedy) = (Server::start(&home), home.key(&["--user", "greedy"]));
+    server.call("logic.query", goal("p(X)"));
+    for cell in 0..6 {
+        let query = json!({"namespace": format!("c{cell}"), "prolog": "true"});
+        assert_eq!(fault(server.call_as(&greedy, "logic.query", query)), "200 ok");
+    }
+    assert_eq!(server.call("logic.worlds", json!({}))["namespaces"][0]["awake"], true);
+}
