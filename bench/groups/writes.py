@@ -24,6 +24,8 @@ integrity_violation(overdrawn(A)) :- balance(A, N), N < 0.
 integrity_violation(unknown(A)) :- balance(A, _), \\+ account(A).
 """
 
+NOTES = ["written in Rust", "owned by the platform team"]
+
 Call = Callable[[str, dict[str, object]], float]
 
 
@@ -62,25 +64,30 @@ def report(work: str, unit: str, ours: float, against: str, theirs: float) -> No
     row(work, unit, f"{ours:,.2f}", against, f"{theirs:,.2f}", f"{theirs / ours:.2f}")
 
 
-def peer(options: Options) -> None:
+def memory_graph(options: Options) -> tuple[Path, int]:
+    """A file of the reference server, and how many entities it has."""
     size = 10_000 if options.quick else 100_000
-    notes = ["written in Rust", "owned by the platform team"]
     graph = options.scratch / "memory.jsonl"
-    lines = [{"type": "entity", "name": f"e{n}", "entityType": "service", "observations": notes} for n in range(size)]
+    lines = [{"type": "entity", "name": f"e{n}", "entityType": "service", "observations": NOTES} for n in range(size)]
     lines += [{"type": "relation", "from": f"e{n}", "to": f"e{n // 2}", "relationType": "calls"} for n in range(size)]
     graph.write_text("\n".join(map(json.dumps, lines)))
+    return graph, size
+
+
+def peer(options: Options) -> None:
+    graph, size = memory_graph(options)
     home = Home(options)
     home.seconds("load", "default", graph)
 
     def facts(name: str) -> list[object]:
         entity = {"type": "entity", "name": name, "attributes": {"type": "service"}}
-        return [entity, *({"entity": name, "attribute": "observation", "value": note} for note in notes)]
+        return [entity, *({"entity": name, "attribute": "observation", "value": note} for note in NOTES)]
 
     with client([home.cells, "mcp"], home.env) as call:
         ours = median(lambda n: call("logic_assert", {"facts": facts(f"new{n}")}), 500)
     server = require("mcp-server-memory", "@modelcontextprotocol/server-memory from npm")
     with client([server], {**os.environ, "MEMORY_FILE_PATH": str(graph)}) as call:
-        entities = ({"name": f"new{n}", "entityType": "service", "observations": notes} for n in count())
+        entities = ({"name": f"new{n}", "entityType": "service", "observations": NOTES} for n in count())
         theirs = median(lambda _: call("create_entities", {"entities": [next(entities)]}), 11)
     report(f"add an entity to {size:,}, synced", "ms", ours, "server-memory, not synced", theirs)
 

@@ -144,6 +144,7 @@ impl Session {
         output::print(|out| {
             let (facts, rules) = (count(cell.facts, "fact"), count(cell.rules, "rule"));
             writeln!(out, "{}: {facts} and {rules} (revision {})", cell.namespace, cell.revision)?;
+            cell.batteries.iter().try_for_each(|it| writeln!(out, "battery {} {}", it.id, it.version))?;
             if cell.predicates.is_empty() { Ok(()) } else { writeln!(out).and_then(|()| table.write(out)) }
         })
     }
@@ -196,6 +197,12 @@ pub fn print_answers(page: &Page, go_on: impl FnOnce(&str) -> String) -> Result<
             answers.revision
         ));
     }
+    for id in &answers.installed {
+        diagnostic::note(format_args!("note: installed the battery {id} (revision {})", answers.revision));
+    }
+    for id in &answers.borrowed {
+        diagnostic::note(format_args!("note: used the battery {id}, without installing it"));
+    }
     for predicate in &answers.tabled {
         diagnostic::note(format_args!(
             "note: {predicate} was tabled, since its recursion would not have ended"
@@ -226,7 +233,7 @@ fn write_rows(out: &mut dyn std::io::Write, answers: &Answers, rows: &[Term]) ->
     table.write(out)
 }
 
-fn print_added(added: &Committed<Added>, format: Format) -> Result<()> {
+pub fn print_added(added: &Committed<Added>, format: Format) -> Result<()> {
     if format.json {
         return output::json(added);
     }
@@ -239,6 +246,9 @@ fn print_added(added: &Committed<Added>, format: Format) -> Result<()> {
         if *number > 0 {
             summary += &format!(", {number} {fate}");
         }
+    }
+    if !added.outcome.installed.is_empty() {
+        summary += &format!(", and installed {}", added.outcome.installed.join(", "));
     }
     output::line(format_args!("{summary} (revision {})", added.revision))?;
     superseded.facts.iter().try_for_each(|fact| output::line(format_args!("  superseded {fact}")))

@@ -1,5 +1,7 @@
 //! Where the state lives, and what `cells.toml` there says.
 
+pub mod server;
+
 use std::collections::BTreeMap;
 use std::num::{NonZeroU32, NonZeroU64, NonZeroUsize};
 use std::path::{Path, PathBuf};
@@ -26,10 +28,16 @@ pub fn home() -> Result<PathBuf> {
 pub struct Settings {
     pub limits: Limits,
     pub workers: Workers,
+    pub full: cells_cell::FullTier,
     pub mcp: Mcp,
+    pub server: server::Server,
     pub storage: Storage,
     pub credits: Credits,
     pub quota: Quota,
+    pub search: crate::language::SearchSettings,
+    pub embeddings: Option<crate::language::EndpointSettings>,
+    pub language: Option<crate::language::EndpointSettings>,
+    pub registry: BTreeMap<String, crate::batteries::RegistrySettings>,
     pub upstream: BTreeMap<String, UpstreamSettings>,
 }
 
@@ -157,6 +165,8 @@ impl Settings {
         settings.limits.output = bytes(limits.output_kib, 1 << 10).unwrap_or(usual.output);
         settings.idle = self.workers.idle_seconds.map_or(settings.idle, |seconds| seconds.0);
         settings.awake = self.workers.awake.map_or(settings.awake, NonZeroUsize::get);
+        settings.viewer_url = format!("{}/certificates/", self.server.url());
+        settings.full = self.full.or_environment();
         settings.worker_program.clone_from(&self.workers.program);
         settings
     }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 pub const SPELLINGS: [(&str, &str, &str); 6] = [
     ("logic.assert", "prolog", "facts"),
     ("logic.assert", "tag", "source"),
-    ("logic.constrain", "rule", "prolog"),
+    ("logic.remember", "tag", "source"),
     ("logic.constrain", "tag", "source"),
     ("logic.forget", "tag", "source"),
     ("logic.query", "query", "prolog"),
@@ -17,7 +17,11 @@ pub const SPELLINGS: [(&str, &str, &str); 6] = [
 const LISTS: [&str; 5] = ["facts", "given", "without", "patterns", "handles"];
 
 pub(crate) fn respell(tool: &str, arguments: &mut Map<String, Value>) -> Result<()> {
-    for (_, theirs, ours) in SPELLINGS.into_iter().filter(|&(name, ..)| name == tool) {
+    let is_raw = tool == "logic.constrain"
+        && (arguments.shift_remove("raw") == Some(true.into())
+            || arguments.get("rule").and_then(Value::as_str).is_some_and(is_prolog));
+    let spellings = SPELLINGS.into_iter().filter(|&(name, ..)| name == tool);
+    for (_, theirs, ours) in spellings.chain(is_raw.then_some(("", "rule", "prolog"))) {
         if let Some(value) = arguments.shift_remove(theirs)
             && arguments.insert(ours.into(), value).is_some()
         {
@@ -41,6 +45,14 @@ pub(crate) fn respell(tool: &str, arguments: &mut Map<String, Value>) -> Result<
         _ => {}
     }
     Ok(())
+}
+
+/// Whether a `rule` is meant as Prolog, even if it has a fault. Words may happen to parse: "Everyone is welcome".
+fn is_prolog(rule: &str) -> bool {
+    let first = rule.split_whitespace().next().unwrap_or_default();
+    [":-", "-->", "=>"].iter().any(|neck| rule.contains(neck))
+        || first.contains(['(', '%']) && !first.starts_with(|c: char| c.is_numeric() || c.is_uppercase())
+        || cells_syntax::parse(rule).is_ok_and(|clause| clause.as_ref().is_ground())
 }
 
 /// Our name for an operation of a batch.

@@ -1,4 +1,4 @@
-//! The Model Context Protocol. This is the only module that knows `rmcp`.
+//! The Model Context Protocol. Only this module and its resources know `rmcp`'s types.
 
 use std::sync::Arc;
 
@@ -6,12 +6,16 @@ use cells_platform::{
     Budget, Caller, Cancel, Code, Effect, Entry, Error, Platform, Result, Rights, failure, settings,
 };
 use rmcp::model::{
-    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, GetPromptRequestParams,
+    GetPromptResponse, Implementation, ListPromptsResult, ListResourceTemplatesResult, ListResourcesResult,
+    ListToolsResult, PaginatedRequestParams, ReadResourceRequestParams, ReadResourceResponse,
+    ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+
+use crate::resources;
 
 const INSTRUCTIONS: &str = "Durable memory that reasons: facts and Prolog rules in named cells (namespaces). \
     Start with logic_reflect to see what a cell knows, and reuse its predicates. Store facts with logic_assert \
@@ -44,9 +48,20 @@ impl Server {
         Ok(Self { platform, caller, budget: Budget::tokens(settings.token_budget), listed })
     }
 
+    /// Runs work that blocks, off the runtime.
+    async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Platform, &Caller) -> Result<T, ErrorData> + Send + 'static,
+    ) -> Result<T, ErrorData> {
+        let (platform, caller) = (Arc::clone(&self.platform), self.caller.clone());
+        let outcome = tokio::task::spawn_blocking(move || work(&platform, &caller)).await;
+        outcome.map_err(|panic| ErrorData::internal_error(panic.to_string(), None))?
+    }
+
     /// Serves on standard input and output, until the client closes its end.
     pub fn serve_stdio(self) -> Result<()> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().map_err(broken)?;
+        self.platform.embed_in_background();
         // The store blocks when it closes, so its last handle must not be dropped on the runtime.
         let _open = Arc::clone(&self.platform);
         let outcome = runtime.block_on(async {
@@ -85,9 +100,11 @@ fn declare(tool: &Entry) -> Tool {
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("logic-cells", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+        ServerConfig::new(
+            ServerCapabilities::builder().enable_prompts().enable_resources().enable_tools().build(),
+        )
+        .with_server_info(Implementation::new("logic-cells", env!("CARGO_PKG_VERSION")))
+        .with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(
@@ -99,6 +116,49 @@ impl ServerHandler for Server {
         Ok(tools.with_ttl_ms(LIST_TTL_MS).with_cache_scope(CacheScope::Private))
     }
 
+    async fn list_resources(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourcesResult, ErrorData> {
+        self.blocking(resources::list).await
+    }
+
+    async fn list_resource_templates(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListResourceTemplatesResult, ErrorData> {
+        Ok(resources::templates())
+    }
+
+    async fn read_resource(
+        &self,
+        request: ReadResourceRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ReadResourceResponse, ErrorData> {
+        let budget = self.budget;
+        self.blocking(move |platform, caller| resources::read(platform, caller, budget, &request.uri))
+            .await
+            .map(Into::into)
+    }
+
+    async fn list_prompts(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListPromptsResult, ErrorData> {
+        Ok(resources::prompts())
+    }
+
+    async fn get_prompt(
+        &self,
+        request: GetPromptRequestParams,
+        _: RequestContext<RoleServer>,
+    ) -> Result<GetPromptResponse, ErrorData> {
+        resources::prompt(&request.name).map(Into::into)
+    }
+
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
@@ -108,7 +168,9 @@ impl ServerHandler for Server {
         let caller = Caller { cancel: cancel.clone(), ..self.caller.clone() };
         let (platform, budget) = (Arc::clone(&self.platform), self.budget);
         let call = move || {
-            platform.call(&caller, budget, &request.name, request.arguments.unwrap_or_default().into())
+            platform
+                .call(&caller, budget, &request.name, request.arguments.unwrap_or_default().into())
+                .map_err(|error| if caller.key.is_some() { crate::http::discreet(error) } else { error })
         };
         let Some(outcome) = context.ct.run_until_cancelled(tokio::task::spawn_blocking(call)).await else {
             cancel.cancel();

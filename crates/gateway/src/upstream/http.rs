@@ -25,13 +25,7 @@ impl Endpoint {
     pub fn new(url: String, headers: Vec<(String, String)>, bounds: Bounds) -> Self {
         let mut config = Agent::config_builder().http_status_as_error(false).max_redirects(0);
         if !url.starts_with("http:") {
-            let roots = rustls_native_certs::load_native_certs().certs;
-            let roots: Vec<_> = roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect();
-            #[expect(deprecated, reason = "the other provider needs a C toolchain and minutes to build")]
-            let tls = TlsConfig::builder()
-                .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-                .root_certs(RootCerts::new_with_certs(&roots));
-            config = config.tls_config(tls.build());
+            config = config.tls_config(tls());
         }
         Self { agent: config.build().new_agent(), url, headers, bounds }
     }
@@ -86,6 +80,27 @@ impl Endpoint {
             _ => Err(Fault::Failed(failure())),
         }
     }
+}
+
+/// Trusts the system's roots.
+pub(super) fn tls() -> TlsConfig {
+    let roots = rustls_native_certs::load_native_certs().certs;
+    let roots: Vec<_> = roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect();
+    #[expect(deprecated, reason = "the other provider needs a C toolchain and minutes to build")]
+    let tls = TlsConfig::builder()
+        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
+        .root_certs(RootCerts::new_with_certs(&roots));
+    tls.build()
+}
+
+/// The body of a GET that succeeds within `time` and `bytes`, or else why there is none.
+pub fn fetch(url: &str, time: Duration, bytes: u64) -> Result<Vec<u8>, String> {
+    let endpoint = Endpoint::new(url.into(), Vec::new(), Bounds { time, bytes });
+    let mut response = endpoint.prepare(endpoint.agent.get(url), time).call().map_err(|it| it.to_string())?;
+    if !response.status().is_success() {
+        return Err(format!("HTTP {}", response.status()));
+    }
+    response.body_mut().with_config().limit(bytes).read_to_vec().map_err(|cause| cause.to_string())
 }
 
 fn fault(error: ureq::Error) -> Fault {

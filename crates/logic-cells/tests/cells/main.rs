@@ -19,11 +19,18 @@ mod live;
 mod mcp;
 mod memory;
 mod operations;
+#[path = "../../../store/tests/suite/server.rs"]
+#[allow(dead_code, reason = "the store's own tests use the rest")]
+mod postgresql;
 mod proofs;
+mod releases;
 mod run;
+mod runs;
 mod sandbox;
 mod server;
 mod support;
 mod text;
+mod tiers;
 mod tools;
+mod words;
 mod workers;

@@ -8,6 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::words::untranslated;
 use super::{Clauses, ExpectedRevision, Moment, Namespace, Page, exactly_one};
 use crate::{Call, Services, json, typed};
 
@@ -24,6 +25,9 @@ pub struct Query {
     /// In place of prolog: typed facts to join, with {"var": "X"} as a variable, such as {"type": "relation",
     /// "subject": {"var": "X"}, "relation": "depends_on", "object": "auth"}.
     pub patterns: Option<Vec<Map<String, Value>>>,
+    /// In place of prolog: a question in words, if the operator has set a language model. It only reads, and the
+    /// reply's `prolog` is the goal that was run.
+    pub question: Option<String>,
     /// Values for variables of the goal, such as {"Name": "Dana Ortiz"}. They need no quoting, and are never
     /// read as Prolog.
     pub bindings: Map<String, Value>,
@@ -51,9 +55,10 @@ pub struct Query {
 impl Query {
     pub(crate) fn into_request(self, tool: &str) -> Result<cell::Query> {
         let goal = match (self.prolog, self.patterns) {
+            _ if self.question.is_some() => return Err(untranslated(tool, "question")),
             (Some(text), None) => Prolog::Text(text),
             (None, Some(patterns)) => typed::goal(&patterns)?,
-            _ => return Err(exactly_one(tool, "`prolog` and `patterns`")),
+            _ => return Err(exactly_one(tool, "`prolog`, `patterns` and `question`")),
         };
         let as_of = match self.as_of.map(|moment| moment.read()).transpose()? {
             None => None,
@@ -80,9 +85,12 @@ impl Query {
         })
     }
 
-    fn answer(mut self, call: &Call, tool: &str) -> Result<Page> {
+    pub(super) fn answer(mut self, call: &Call, tool: &str) -> Result<Page> {
         /// The fewest tokens that a row takes.
         const ROW: usize = 3;
+        if let Some(question) = self.question.take() {
+            return self.answer_words(call, tool, &question);
+        }
         let cell = self.namespace.cell_at(call, self.expected_revision)?;
         let as_of = self.as_of.take();
         let mut query = self.into_request(tool)?;

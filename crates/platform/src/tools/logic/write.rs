@@ -6,7 +6,8 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Clauses, ExpectedRevision, Namespace, Ttl};
+use super::words::untranslated;
+use super::{Clauses, ExpectedRevision, Namespace, Translated, Ttl, exactly_one};
 use crate::{Call, Services, typed};
 
 /// Store facts durably. A fact that is already known is not stored twice. Use the predicates that
@@ -61,7 +62,7 @@ impl Tool<Services> for Assert {
 
 /// Store Prolog rules durably, so that later queries derive from them. Each rule is checked first, and one bad
 /// clause stores nothing. Recursion over facts ends even on cyclic data. Read the warnings in the reply.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Constrain {
     #[serde(default)]
@@ -70,7 +71,10 @@ pub struct Constrain {
     /// affects(A, B), depends_on(C, B)." Declare a predicate that has no facts yet with ":- dynamic name/2."
     /// A write that would make a rule for integrity_violation(Reason) hold is refused. "single_valued(plan/2, [1])."
     /// makes the first argument a key, so that a new value supersedes the old.
-    pub prolog: String,
+    pub prolog: Option<String>,
+    /// In place of prolog: a rule in words, if the operator has set a language model. The reply's `prolog` is
+    /// what was stored.
+    pub rule: Option<String>,
     /// Where they come from. logic_forget can withdraw a whole source.
     pub source: Option<String>,
     #[serde(default)]
@@ -78,17 +82,35 @@ pub struct Constrain {
 }
 
 impl Constrain {
-    pub(super) fn into_request(self) -> cell::Text {
-        cell::Text { text: self.prolog, source: self.source, merge: Merge::Distinct, ..Default::default() }
+    pub(super) fn into_request(self, tool: &str) -> Result<cell::Text> {
+        let text = match (self.prolog, self.rule) {
+            (Some(text), None) => text,
+            (None, Some(_)) => return Err(untranslated(tool, "rule")),
+            _ => return Err(exactly_one(tool, "`prolog` and `rule`")),
+        };
+        Ok(cell::Text { text, source: self.source, merge: Merge::Distinct, ..Default::default() })
     }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Constrained {
+    #[serde(flatten)]
+    pub translated: Option<Translated>,
+    #[serde(flatten)]
+    pub added: Committed<Added>,
 }
 
 impl Tool<Services> for Constrain {
     const ABOUT: About = About::new("logic.constrain", "Store rules", Effect::Adds);
-    type Output = Committed<Added>;
+    type Output = Constrained;
 
-    fn run(self, call: &Call) -> Result<Self::Output> {
-        self.namespace.cell_at(call, self.expected_revision)?.load(&[self.into_request()], &|_| ())
+    fn run(mut self, call: &Call) -> Result<Constrained> {
+        if let Some(rule) = self.rule.take_if(|_| self.prolog.is_none()) {
+            return self.run_words(call, &rule);
+        }
+        let cell = self.namespace.cell_at(call, self.expected_revision)?;
+        let added = cell.load(&[self.into_request(Self::ABOUT.name)?], &|_| ())?;
+        Ok(Constrained { translated: None, added })
     }
 }
 

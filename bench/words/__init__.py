@@ -1,0 +1,1 @@
+"""Three cells, and model-labelled questions and statements about them."""
