@@ -68,6 +68,8 @@ pub(crate) struct Node {
     /// Whether the program defines it. If not, it is a builtin or undefined.
     pub known: bool,
     pub table: Option<Term>,
+    /// Whether the search for a proof that it ends is kept short.
+    pub brief: bool,
     pub facts: Facts,
     pub clauses: BTreeMap<Position, Clause>,
     /// The clauses that call it.
@@ -99,6 +101,14 @@ impl Program {
         let id = self.define(predicate);
         if self.nodes[id].table != properties.table {
             self.nodes[id].table.clone_from(&properties.table);
+            self.changed.insert(id);
+        }
+    }
+
+    /// For a packaged predicate: the search for a proof is short, and its failure is no warning to callers.
+    pub fn set_brief(&mut self, predicate: &Indicator, brief: bool) {
+        let id = self.define(predicate);
+        if std::mem::replace(&mut self.nodes[id].brief, brief) != brief {
             self.changed.insert(id);
         }
     }
@@ -174,6 +184,7 @@ impl Program {
                 name: Arc::new(predicate.clone()),
                 known: false,
                 table: None,
+                brief: false,
                 facts: Facts::None,
                 clauses: BTreeMap::new(),
                 callers: HashSet::default(),

@@ -10,8 +10,9 @@ use crate::program::{Clause, Facts, Id, Node, Program};
 use crate::prover::{Ending, Failure, Mode, Proof, Question, Source, always_ends, prove};
 use crate::surface::{Change, Surface};
 
-/// The work allowed for each form of a rule's program, and of a question about one mode.
+/// The work allowed for each form of a rule's program, of a brief one's, and of a question about one mode.
 const ADMISSION_STEPS: usize = 8_000_000;
+const BRIEF_STEPS: usize = 200_000;
 const QUESTION_STEPS: usize = 60_000_000;
 /// Past this many predicates, a proof at admission takes callees by their verdicts alone.
 const HORIZON: usize = 16;
@@ -89,10 +90,14 @@ impl Program {
         for members in self.pending(roots, |node| node.verdict.is_some()) {
             let verdicts: Vec<_> =
                 members.iter().map(|&id| self.judge_predicate(id, members.len())).collect();
-            members
-                .iter()
-                .zip(verdicts)
-                .for_each(|(&id, verdict)| self.nodes[id].verdict = Some(Arc::new(verdict)));
+            for (&id, mut verdict) in members.iter().zip(verdicts) {
+                let node = &mut self.nodes[id];
+                // Its callers hear of the predicate that they call, and not of its insides.
+                if let (true, Basis::Unproved(failure)) = (node.brief, &mut verdict.basis) {
+                    *failure = Failure::Unmet((*node.name).clone());
+                }
+                node.verdict = Some(Arc::new(verdict));
+            }
         }
     }
 
@@ -186,7 +191,8 @@ impl Program {
     }
 
     fn ask(&self, node: &Node, rule: Option<TermRef<'_>>, surface: &Surface, steps: usize) -> Verdict {
-        let question = Question { predicate: &node.name, rule, mode: None, steps, unfoldings: 2 };
+        let (steps, unfoldings) = if node.brief { (steps.min(BRIEF_STEPS), 0) } else { (steps, 2) };
+        let question = Question { predicate: &node.name, rule, mode: None, steps, unfoldings };
         match prove(&View { program: self, surface, in_cell: true }, &question) {
             Ok(proof) => Verdict::proved(Class::WellFounded, proof),
             Err(failure) => Verdict::unproved(self.class_of(&failure), failure),

@@ -68,6 +68,7 @@ fn cause(failure: &Failure) -> String {
 pub(crate) fn warning(program: &Program, predicate: &Indicator, verdict: &Verdict) -> Option<Warning> {
     let Basis::Unproved(failure) = &verdict.basis else { return None };
     let fix = match failure {
+        Failure::Cycle(name) | Failure::Unmet(name) if program.node(name).is_some_and(|node| node.brief) => return None,
         Failure::TooLarge => "split it into smaller predicates".into(),
         Failure::Cycle(_) | Failure::Unmet(_) if verdict.class == Class::Generator => match failure {
             Failure::Unmet(name) if matches!(&*name.name, ":" | "call_ns") => return None,

@@ -83,6 +83,7 @@ impl Mirror {
             new.extend(from.rules_of(predicate)?.into_iter().map(|rule| (rule.position, rule.term)));
         }
         self.program.declare(predicate, &held.properties);
+        self.program.set_brief(predicate, crate::batteries::owner(&held).is_some());
         self.program.set_facts(predicate, if whole { Facts::None } else { stored::facts(&held) });
         for position in old.keys().filter(|position| !new.contains_key(position)) {
             self.program.remove(predicate, *position);

@@ -73,7 +73,7 @@ impl Transaction<'_> {
             sandbox::refuse(self.cell, self.draft, &refused, errors)?;
         }
         let mut warnings =
-            warnings::all(reading, written().map(|(rule, found)| (rule, &found.findings)), self.draft);
+            warnings::all(cell, reading, written().map(|(rule, found)| (rule, &found.findings)), self.draft);
         let needs = reviewed.iter().filter_map(|(at, rule)| {
             Some(Need { place: copies.get(at).and_then(|rule| rule.place.clone()), ..rule.need.clone()? })
         });
@@ -177,6 +177,8 @@ impl Transaction<'_> {
                 self.draft.clause(&predicate, position)?.zip(mirror.program.findings(&predicate, position))
             {
                 let need = tiers::of_rule(self.draft, &mut mirror.program, clause.term.as_ref())?;
+                let mut findings = findings;
+                findings.warnings.retain(|it| it.code != "unstratified" || !tiers::negates(clause.term.as_ref()));
                 reviewed.insert(
                     (predicate, position),
                     Reviewed { note: stored::rule_note(&clause)?, clause, findings, need },

@@ -4,14 +4,16 @@ use cells_analysis::Findings;
 use cells_store::Draft;
 use foldhash::HashSet;
 
-use crate::Warning;
+use crate::batteries::advice;
 use crate::query::{how_to_define, near};
 use crate::write::{Reading, Rule};
+use crate::{Cell, Warning};
 
 /// Looking for near names reads every predicate's name, so only the first few undefined ones get them.
 const MOST_SUGGESTED: usize = 20;
 
 pub fn all<'a>(
+    cell: &Cell<'_>,
     reading: &Reading,
     rules: impl Iterator<Item = (&'a Rule, &'a Findings)>,
     draft: &Draft,
@@ -37,7 +39,10 @@ pub fn all<'a>(
                 warn(
                     "undefined_predicate",
                     format!("{predicate} is called but not defined"),
-                    how_to_define(predicate, &near),
+                    advice(
+                        &cell.cells.settings.batteries.providers(predicate),
+                        how_to_define(predicate, &near),
+                    ),
                 );
             }
         }

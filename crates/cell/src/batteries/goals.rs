@@ -123,22 +123,25 @@ fn wanted(error: &Error) -> Option<Vec<String>> {
     Some(error.details.get(WANTED)?.as_array()?.iter().filter_map(Value::as_str).map(String::from).collect())
 }
 
+/// What to do about an unknown predicate that these batteries define, and `otherwise`.
+pub(crate) fn advice(providers: &[String], otherwise: String) -> String {
+    let (batteries, which) = match providers {
+        [] => return otherwise,
+        [only] => (format!("the battery `{only}` defines"), "that"),
+        several => (format!("the batteries {} define", several.join(", ")), "one"),
+    };
+    format!("{batteries} it: install {which} with batteries.install_many. Otherwise, {otherwise}")
+}
+
 /// Has an unknown-predicate error name the batteries that define the predicate.
 pub(crate) fn name_providers(error: Error, cell: &Cell<'_>, predicate: &Indicator) -> Error {
+    if predicate.arity == 1 && REQUIRE.contains(&&*predicate.name) {
+        return error
+            .hint("it takes the ids of batteries, written out in a query's own goal or in a directive");
+    }
     let ids = cell.cells.settings.batteries.providers(predicate);
-    let advice = match &ids[..] {
-        [] if predicate.arity == 1 && REQUIRE.contains(&&*predicate.name) => {
-            return error
-                .hint("it takes the ids of batteries, written out in a query's own goal or in a directive");
-        }
-        [] => return error,
-        [only] => format!("the battery `{only}` defines it: install that with batteries.install_many"),
-        several => {
-            format!("the batteries {} define it: install one with batteries.install_many", several.join(", "))
-        }
-    };
-    let hint = format!("{advice}. Otherwise, {}", error.hint.as_deref().unwrap_or_default());
-    error.hint(hint).with("batteries", ids)
+    let hint = advice(&ids, error.hint.clone().unwrap_or_default());
+    if ids.is_empty() { error } else { error.hint(hint).with("batteries", ids) }
 }
 
 impl Cell<'_> {

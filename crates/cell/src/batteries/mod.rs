@@ -11,7 +11,7 @@ use std::fmt::Debug;
 use std::sync::Arc;
 
 use cells_syntax::Indicator;
-pub(crate) use goals::{concerns, name_providers, prepare, required_by};
+pub(crate) use goals::{advice, concerns, name_providers, prepare, required_by};
 pub use install::{Installation, Installed, Removal, owner};
 pub(crate) use install::{SOURCE, installed, set_owner};
 pub use package::{Battery, Export, Input, Listing, Sentence, SourceFile, is_same_id};

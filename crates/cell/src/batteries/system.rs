@@ -4,7 +4,7 @@
 
 use std::sync::{Arc, OnceLock};
 
-use cells_analysis::{Facts, Program};
+use cells_analysis::Program;
 use cells_syntax::{Indicator, Properties, TermRef, clause_parts};
 use cells_worker::{Clauses, Write};
 
@@ -74,7 +74,7 @@ pub fn teach(program: &mut Program, mut called: Vec<Indicator>) {
     while let Some(predicate) = called.pop() {
         if defines(&predicate) && !program.defines(&predicate) {
             program.declare(&predicate, &Properties::default());
-            program.set_facts(&predicate, Facts::None);
+            program.set_brief(&predicate, true);
             for (position, clause) in (1..).zip(clauses(&predicate)) {
                 program.add(position, clause);
                 called.extend(program.calls(&predicate, position));

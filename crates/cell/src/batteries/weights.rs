@@ -30,46 +30,78 @@ impl Notation {
 
     /// For a weighted clause: its plain form, then a guard for each head that `guarded` lacks.
     pub fn rewrite(self, clause: TermRef<'_>, guarded: &mut BTreeSet<Vec<u8>>) -> Result<Option<Vec<Term>>> {
+        let Some(weighted) = self.parse(clause)? else { return Ok(None) };
+        weighted.check()?;
+        let guards = weighted.choices.iter().map(|[_, head]| guard(*head));
+        let guards = guards.filter(|it| guarded.insert(it.bytes().into()));
+        Ok(Some([weighted.plain()].into_iter().chain(guards).collect()))
+    }
+
+    fn parse(self, clause: TermRef<'_>) -> Result<Option<Weighted<'_>>> {
         if !self.0 {
             return Ok(None);
         }
         let (mut left, body) = clause.matches(":-").map_or((clause, None), |[head, body]| (head, Some(body)));
+        if !matches!(left.functor(), Some(("::" | ";", 2))) {
+            return Ok(None);
+        }
         let mut choices = Vec::new();
         while let Some([first, rest]) = left.matches(";") {
             choices.push(first);
             left = rest;
         }
-        choices.push(left);
-        if choices.iter().all(|choice| choice.matches::<2>("::").is_none()) {
-            return Ok(None);
-        }
-        let choices = choices.into_iter().map(|choice| weighted(choice, body.is_some()));
-        let choices = choices.collect::<Result<Vec<_>>>()?;
-        if choices.iter().filter_map(|[weight, _]| literal(*weight)).sum::<f64>() > 1.0 + 1e-9 {
-            return Err(invalid("the weights of one choice sum to more than 1".into()));
-        }
-        let head = match choices.as_slice() {
-            [[weight, head]] => Term::compound("prob_rule", [*head, *weight]),
-            _ => Term::compound(
-                "prob_choice",
-                [Term::list(choices.iter().map(|pair| Term::compound("-", *pair)))],
-            ),
-        };
-        let plain = body.map_or(head.clone(), |body| Term::compound(":-", [head.as_ref(), body]));
-        let guards = choices.iter().map(|[_, head]| guard(*head));
-        Ok(Some([plain].into_iter().chain(guards.filter(|it| guarded.insert(it.bytes().into()))).collect()))
+        let choices = choices.into_iter().chain([left]);
+        let choices =
+            choices.map(|it| it.matches("::").ok_or_else(|| invalid(format!("{it} has no weight"))));
+        Ok(Some(Weighted { choices: choices.collect::<Result<_>>()?, body }))
     }
 }
 
-/// Whether some `op(…)` of the text names `::`.
+struct Weighted<'a> {
+    /// Each weight, and its head.
+    choices: Vec<[TermRef<'a>; 2]>,
+    body: Option<TermRef<'a>>,
+}
+
+impl Weighted<'_> {
+    fn check(&self) -> Result<()> {
+        for &[weight, head] in &self.choices {
+            let is_number = literal(weight).is_some_and(|weight| (0.0..=1.0).contains(&weight));
+            let is_computed = weight.is_compound() || weight.as_var().is_some();
+            if !(is_number || is_computed && (self.body.is_some() || weight.is_ground())) {
+                return Err(invalid(format!("the weight {weight} is not a probability from 0 to 1")));
+            } else if matches!(head.functor(), Some((":-" | "-->" | "=>" | "::" | ":" | ";", 2) | ("\\+", 1)))
+            {
+                return Err(invalid(format!("{head} cannot have a weight")));
+            }
+            prepare_clause(head).map_err(|error| Error::invalid_clause(error.as_ref()))?;
+        }
+        if self.choices.iter().filter_map(|[weight, _]| literal(*weight)).sum::<f64>() > 1.0 + 1e-9 {
+            return Err(invalid("the weights of one choice sum to more than 1".into()));
+        }
+        Ok(())
+    }
+
+    fn plain(&self) -> Term {
+        let pairs = || Term::list(self.choices.iter().map(|pair| Term::compound("-", *pair)));
+        let head = match self.choices[..] {
+            [[weight, head]] => Term::compound("prob_rule", [head, weight]),
+            _ => Term::compound("prob_choice", [pairs()]),
+        };
+        self.body.map_or(head.clone(), |body| Term::compound(":-", [head.as_ref(), body]))
+    }
+}
+
+/// Whether the text calls `op/3` on `::`.
 fn declares_operator(text: &str) -> bool {
-    let arguments = |(start, _): (usize, _)| text[start..].split_once(')').map(|(inside, _)| inside);
-    let is_call =
-        |(start, _): &(usize, _)| !text[..*start].ends_with(|it: char| it.is_alphanumeric() || it == '_');
-    text.match_indices("op(")
-        .filter(is_call)
-        .filter_map(arguments)
-        .any(|it| it.contains("::") && it.matches(',').count() >= 2)
+    const LONGEST_CALL: usize = 200;
+    text.match_indices("op(").any(|(start, _)| {
+        let call = &text[start..text.floor_char_boundary(start + LONGEST_CALL)];
+        let names = call.splitn(3, ',').nth(2).and_then(|rest| rest.split(')').next());
+        !text[..start].ends_with(|it: char| it.is_alphanumeric() || it == '_')
+            && call[3..].trim_start().starts_with(|it: char| it.is_ascii_digit())
+            && names.is_some_and(|names| names.contains("::"))
+    })
 }
 
 fn set_operator(syntax: &mut Syntax, priority: i64) -> bool {
@@ -86,21 +118,6 @@ fn literal(weight: TermRef<'_>) -> Option<f64> {
         View::Int(weight) => Some(weight as f64),
         _ => None,
     }
-}
-
-/// The weight and the head of `Weight::Head`.
-fn weighted(choice: TermRef<'_>, has_body: bool) -> Result<[TermRef<'_>; 2]> {
-    let [weight, head] = choice.matches("::").ok_or_else(|| invalid(format!("{choice} has no weight")))?;
-    let is_number = literal(weight).is_some_and(|weight| (0.0..=1.0).contains(&weight));
-    let is_computed = (weight.is_compound() || weight.as_var().is_some()) && (has_body || weight.is_ground());
-    if !is_number && !is_computed {
-        return Err(invalid(format!("the weight {weight} is not a probability from 0 to 1")));
-    }
-    if head.matches::<2>(":-").is_some() || head.matches::<1>("\\+").is_some() {
-        return Err(invalid(format!("{head} cannot have a weight")));
-    }
-    prepare_clause(head).map_err(|error| Error::invalid_clause(error.as_ref()))?;
-    Ok([weight, head])
 }
 
 /// The rule that makes a plain call of a weighted predicate an error. A typed fact is guarded by its name.
@@ -128,6 +145,6 @@ pub(crate) fn read_clause(prolog: &Prolog, syntax: &Syntax, name: Option<String>
         Prolog::Term(..) => Notation::default(),
     };
     let Parsed { term, .. } = read(prolog, &syntax, name)?;
-    let rewritten = notation.rewrite(term.as_ref(), &mut BTreeSet::new())?;
-    Ok(rewritten.and_then(|clauses| clauses.into_iter().next()).unwrap_or(term))
+    let plain = notation.parse(term.as_ref())?.map(|weighted| weighted.plain());
+    Ok(plain.unwrap_or(term))
 }

@@ -36,3 +36,11 @@ pub fn all() -> impl Iterator<Item = Arc<Battery>> {
 pub fn find(id: &str) -> Option<Arc<Battery>> {
     system::module(id).or_else(|| ALL.iter().position(|it| is_same_id(it.id, id)).map(read))
 }
+
+/// Those that may export a name. Looking through their text is much quicker than reading it.
+pub fn mentioning(name: &str) -> impl Iterator<Item = Arc<Battery>> + use<> {
+    let export = format!("'{name}/");
+    (0..ALL.len())
+        .filter(move |&number| ALL[number].files.iter().any(|(_, text)| text.contains(&export)))
+        .map(read)
+}

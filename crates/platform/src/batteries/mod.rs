@@ -92,7 +92,15 @@ impl Registry for Registries {
     }
 
     fn providers(&self, predicate: &Indicator) -> Vec<String> {
-        let batteries = self.all().0.into_iter().map(|offer| offer.battery);
-        batteries.filter(|battery| battery.provides(predicate)).map(|battery| battery.id.clone()).collect()
+        let (mut ids, stocks) = (Vec::new(), Vec::from_iter(self.0.iter().map(Named::stock)));
+        let named =
+            stocks.iter().flat_map(|stock| &stock.offers).filter_map(|(_, offer)| offer.as_ref().ok());
+        for battery in embedded::mentioning(&predicate.name).chain(named.map(|offer| offer.battery.clone())) {
+            let counts = || self.find(&battery.id).is_ok_and(|first| first.provides(predicate));
+            if battery.provides(predicate) && !ids.contains(&battery.id) && counts() {
+                ids.push(battery.id.clone());
+            }
+        }
+        ids
     }
 }

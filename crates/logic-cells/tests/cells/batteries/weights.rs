@@ -1,0 +1,77 @@
+//! `P::Fact` and `P::Head :- Body`.
+
+use serde_json::json;
+
+use super::{installed, query_error};
+use crate::support::{Home, assert_contains, has_swipl};
+
+const HOUSE: &str = "0.5::storm. 1/4::gust.
+    0.5::out(L) :- line(L), storm.
+    0.25::wind(n); 0.5::wind(s) :- gust.
+    line(a). line(b).
+    dark :- out(a), out(b).";
+
+fn check_house(home: &Home) {
+    assert_eq!(home.rows("probability(dark, P)"), json!([{"P": 0.125}]));
+    assert_eq!(
+        home.rows("probability(wind(W), gust, P)"),
+        json!([{"W": "n", "P": 0.25}, {"W": "s", "P": 0.5}])
+    );
+    assert_contains(&query_error(home, "dark")["message"], &["probability/2"]);
+}
+
+#[test]
+fn weighted_clauses_bring_their_battery_and_leave_a_cell_pinned() {
+    let home = Home::new();
+    home.call("logic.pin", json!({}));
+    assert_eq!(home.call("logic.constrain", json!({"prolog": HOUSE}))["installed"], json!(["prob-core-iso"]));
+    check_house(&home);
+    assert_eq!(home.call("logic.reflect", json!({}))["pinned"], true);
+    assert_eq!(home.rows("current_op(_, _, '::')"), json!([]));
+    assert_eq!(
+        home.cells(&["check", home.file("house.pl", HOUSE)]).with_status(0).stderr,
+        "3 rules, 0 warnings, 0 errors\n"
+    );
+}
+
+#[test]
+fn weighted_clauses_work_on_the_full_tier() {
+    if has_swipl() {
+        let home = Home::with(HOUSE);
+        home.call("logic.configure", json!({"engine": "full"}));
+        check_house(&home);
+    }
+}
+
+#[test]
+fn a_weighted_clause_can_be_assumed_hidden_and_forgotten() {
+    let home = Home::with("0.5::a. 0.5::relation(x, knows, y). relation(x, likes, y).");
+    let chance = |given: &[&str], without: &[&str]| {
+        let asked = json!({"prolog": "probability(a, P)", "given": given, "without": without});
+        home.call("logic.ask", asked)["results"][0]["P"].take()
+    };
+    assert_eq!([chance(&["0.5::a"], &[]), chance(&[], &["0.5::a"])], [0.75, 0.0]);
+    assert_eq!(home.call("logic.forget", json!({"pattern": "_::a"}))["retracted"], 1);
+    assert_eq!(
+        home.rows("relation(x, likes, Y), probability(relation(x, knows, Y), P)"),
+        json!([{"Y": "y", "P": 0.5}])
+    );
+}
+
+#[test]
+fn a_bad_weight_is_refused_with_its_place() {
+    let home = Home::new();
+    for clause in ["1.5::a", "likely::a", "P::a(P)", "0.6::a; 0.6::b", "0.5::a; b", "0.5::3", "0.5::atom(x)"]
+    {
+        let error = home.error("logic.constrain", json!({"prolog": format!("fine.\n{clause}.")}));
+        assert_eq!(error["line"], 2, "{error}");
+    }
+    assert_eq!(installed(&home), "");
+}
+
+#[test]
+fn a_program_with_its_own_operator_keeps_it() {
+    let home = Home::with(":- op(700, xfx, ::).\nzero :: nat.");
+    home.ok(&["assert", "default", "one :: nat"]);
+    assert_eq!(home.rows("X :: nat"), json!([{"X": "zero"}, {"X": "one"}]));
+}
