@@ -8,6 +8,7 @@ mod job;
 mod process;
 mod protocol;
 mod serve;
+mod share;
 mod swipl;
 mod system;
 

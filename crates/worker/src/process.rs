@@ -6,6 +6,7 @@ use std::process::Child;
 use std::time::{Duration, Instant};
 
 use crate::protocol::{BLOCK, Notice, Order, put_frame, read_frame};
+use crate::share::Share;
 use crate::swipl::Swipl;
 use crate::system::{self, Channel};
 
@@ -44,6 +45,10 @@ pub struct Worker {
     process: Child,
     channel: BufReader<Channel>,
     unsent: Vec<u8>,
+    /// Whose jobs it runs, as a number that differs between tenants. It is 0 until that is known.
+    pub tenant: u64,
+    /// That of the job under way.
+    share: Option<Share>,
 }
 
 impl Worker {
@@ -51,7 +56,8 @@ impl Worker {
     pub fn start(program: Option<&Path>, swipl: Option<&Swipl>) -> Result<Self, Fault> {
         let arguments = Vec::from_iter(swipl.into_iter().flat_map(Swipl::arguments));
         let (process, channel) = system::start(program, &arguments).map_err(Fault::Start)?;
-        let worker = Self { process, channel: BufReader::new(channel), unsent: Vec::new() };
+        let worker =
+            Self { process, channel: BufReader::new(channel), unsent: Vec::new(), tenant: 0, share: None };
         let channel = worker.channel.get_ref();
         channel.set_read_timeout(Some(GLANCE)).map_err(Fault::Start)?;
         channel.set_write_timeout(Some(STALL)).map_err(Fault::Start)?;
@@ -66,8 +72,13 @@ impl Worker {
 
     pub fn receive(&mut self, patience: Patience<'_>) -> Result<Notice, Fault> {
         self.flush()?;
-        let mut wait = Wait { channel: &mut self.channel, patience, since: Instant::now() };
-        match read_frame(&mut wait, patience.bytes) {
+        let mut wait =
+            Wait { channel: &mut self.channel, share: &mut self.share, patience, since: Instant::now() };
+        let notice = read_frame(&mut wait, patience.bytes);
+        if matches!(notice, Ok(Notice::Done(_) | Notice::Tried(_) | Notice::Verified(_))) {
+            self.share = None;
+        }
+        match notice {
             Ok(Notice::Failed(cause)) => Err(Fault::Ended(cause)),
             Ok(notice) => Ok(notice),
             Err(error) => Err(self.fault(error)),
@@ -75,6 +86,7 @@ impl Worker {
     }
 
     fn flush(&mut self) -> Result<(), Fault> {
+        self.share.get_or_insert_with(|| Share::new(self.tenant, self.process.id())).review();
         let sent = self.channel.get_mut().write_all(&self.unsent);
         self.unsent.clear();
         self.unsent.shrink_to(2 * BLOCK);
@@ -92,6 +104,7 @@ impl Worker {
 
     /// Ends the process if it still runs, and says how it ended.
     fn end(&mut self) -> String {
+        self.share = None;
         if matches!(self.process.try_wait(), Ok(None)) {
             system::end_group(&self.process);
         }
@@ -109,6 +122,7 @@ impl Drop for Worker {
 /// Reads from a worker for as long as the host's patience lasts.
 struct Wait<'a> {
     channel: &'a mut BufReader<Channel>,
+    share: &'a mut Option<Share>,
     patience: Patience<'a>,
     since: Instant,
 }
@@ -122,6 +136,7 @@ impl Read for Wait<'_> {
             if self.since.elapsed() > self.patience.time {
                 return Err(io::Error::other(Fault::Overdue));
             }
+            self.share.iter_mut().for_each(Share::review);
             match self.channel.read(buffer) {
                 Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => (),
                 read => return read,

@@ -178,7 +178,9 @@ impl Transaction<'_> {
             {
                 let need = tiers::of_rule(self.draft, &mut mirror.program, clause.term.as_ref())?;
                 let mut findings = findings;
-                findings.warnings.retain(|it| it.code != "unstratified" || !tiers::negates(clause.term.as_ref()));
+                findings
+                    .warnings
+                    .retain(|it| it.code != "unstratified" || !tiers::negates(clause.term.as_ref()));
                 reviewed.insert(
                     (predicate, position),
                     Reviewed { note: stored::rule_note(&clause)?, clause, findings, need },

@@ -54,6 +54,9 @@ pub fn unknown_predicate(ball: TermRef<'_>) -> Option<Indicator> {
 }
 
 fn thrown(ball: TermRef<'_>, cell: &Cell<'_>, draft: &Draft) -> Error {
+    if let Some(error) = crate::tiers::explain_failure(ball, unknown_predicate(ball).as_ref()) {
+        return error;
+    }
     let Some(predicate) = unknown_predicate(ball) else {
         let options = cells_syntax::WriteOptions { limit: 2000, ..cells_syntax::WriteOptions::QUOTED };
         let term = cells_syntax::Syntax::default().write(ball, &options);
@@ -68,10 +71,11 @@ fn thrown(ball: TermRef<'_>, cell: &Cell<'_>, draft: &Draft) -> Error {
     if draft.predicates().is_empty() {
         hint = format!("`{namespace}` is empty: is it the namespace that you meant? If so, {hint}");
     }
-    Error::new(Code::UnknownPredicate, format!("{predicate} is not defined in `{namespace}`"))
+    let error = Error::new(Code::UnknownPredicate, format!("{predicate} is not defined in `{namespace}`"))
         .hint(hint)
         .with("predicate", predicate.to_string())
-        .with("suggestions", near.iter().map(|(near, _)| near.to_string()).collect::<Vec<_>>())
+        .with("suggestions", near.iter().map(|(near, _)| near.to_string()).collect::<Vec<_>>());
+    crate::batteries::name_providers(error, cell, &predicate)
 }
 
 fn refused(predicate: &Indicator, reason: &str) -> Error {

@@ -7,7 +7,7 @@ use cells_syntax::{Indicator, Parsed, Syntax, SyntaxError, TermRef, clause_parts
 
 use crate::admission::Mirror;
 use crate::query::{Plan, is_defined};
-use crate::{Place, Result, stored};
+use crate::{Code, Error, Place, Result, stored};
 
 /// Names that a program may well mean as its own, and define later. They count as a library's only where the
 /// library is seen to be in use.
@@ -46,11 +46,37 @@ pub fn of_fact(fact: TermRef<'_>) -> Option<Need> {
     Some(Need::new(format!("a fact of {predicate} holds a dict")))
 }
 
+/// Whether a rule uses the negation that may be part of a recursion.
+pub fn negates(rule: TermRef<'_>) -> bool {
+    rule.subterms().any(|term| term.functor() == Some(("tnot", 1)))
+}
+
+/// The error for a ball that has to do with the tiers.
+pub fn explain_failure(ball: TermRef<'_>, unknown: Option<&Indicator>) -> Option<Error> {
+    if let Some([values]) =
+        ball.matches::<2>("error").and_then(|[formal, _]| formal.matches("undefined_answer"))
+    {
+        let error = Error::new(Code::Exception, format!("the answer {values} is neither true nor false"));
+        return Some(
+            error.hint("ask call_delays(Goal, Truth), which tells the undefined answers from the true"),
+        );
+    }
+    let builtin =
+        unknown.filter(|it| !is_everyday(&it.name)).and_then(|it| builtins::find(&it.name, it.arity))?;
+    let message = format!("{} of library({}) runs only on the full tier", unknown?, builtin.library);
+    let hint =
+        "a goal that is built at run time cannot choose its tier: call it directly, or use logic.configure";
+    (builtin.tier == Tier::Full).then(|| Error::new(Code::UnknownPredicate, message).hint(hint))
+}
+
+fn is_everyday(name: &str) -> bool {
+    EVERYDAY.split(' ').any(|everyday| everyday == name)
+}
+
 /// `program` holds the rule.
 pub fn of_rule(draft: &Draft, program: &mut Program, rule: TermRef<'_>) -> Result<Option<Need>> {
     let Some(predicate) = clause_parts(rule).0.indicator() else { return Ok(None) };
-    let negates = rule.subterms().any(|term| term.functor() == Some(("tnot", 1)));
-    let loops = negates && program.component(&predicate).is_some_and(|it| it.unstratified.is_some());
+    let loops = negates(rule) && program.component(&predicate).is_some_and(|it| it.unstratified.is_some());
     let used = match loops {
         true => Some("recurs through tnot/1, which needs well-founded negation".into()),
         false => used(draft, rule, guard(rule).into_iter().chain(clause_parts(rule).1))?,
@@ -116,8 +142,8 @@ fn used<'t>(
         });
     }
     for builtin in called {
-        let everyday = EVERYDAY.split(' ').any(|name| name == builtin.name);
-        if !everyday || is_in_use(builtin.library, whole, &stored::syntax(draft.settings())?) {
+        if !is_everyday(builtin.name) || is_in_use(builtin.library, whole, &stored::syntax(draft.settings())?)
+        {
             return Ok(Some(format!(
                 "calls {} of library({})",
                 Indicator::new(builtin.name, builtin.arity),

@@ -1,6 +1,7 @@
 //! A worker as a cache of its cell: what it holds, and how it is brought to a revision.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,6 +10,7 @@ use cells_syntax::builtins::Tier;
 use cells_syntax::{Indicator, Properties, Term, TermRef};
 use cells_worker::{Clauses, Done, Edit, Fault, Job, Notice, Order, Patience, Position, Worker};
 use foldhash::HashMap;
+use foldhash::fast::FixedState;
 
 use super::{Pool, Slot};
 use crate::batteries::system;
@@ -59,6 +61,10 @@ impl Replica {
     /// Becomes a worker of `tier`. The full tier's SWI-Prolog must have been found.
     pub fn switch_to(&mut self, tier: Tier, pool: &Arc<Pool>) -> Result<()> {
         if self.tier != tier {
+            if self.view.is_none() {
+                // It was never used and is about to end, so no other cell sleeps to make room beside it.
+                self._counted = Arc::default();
+            }
             let other = match self.parked.take() {
                 Some(parked) => *parked,
                 None => Self { tier, ..pool.start_with(pool.swipl.get().filter(|_| tier == Tier::Full))? },
@@ -124,6 +130,7 @@ impl Replica {
         let old = self.view.replace(view.clone());
         self.sound = false;
         if old.is_none() {
+            self.worker.tenant = FixedState::default().hash_one((&view.scope().user, &view.scope().gateway));
             system::predicates().try_for_each(|predicate| self.edit(Edit::Defer(predicate)))?;
         }
         if self.settings != draft.settings() {

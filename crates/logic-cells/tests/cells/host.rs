@@ -113,7 +113,8 @@ pub struct Library {
 
 impl Library {
     pub fn open(home: &Home) -> Self {
-        let settings = Settings { worker_program: Some(CELLS.into()), ..Settings::default() };
+        let full = cells_cell::FullTier::default().or_environment();
+        let settings = Settings { worker_program: Some(CELLS.into()), full, ..Settings::default() };
         Self {
             cells: Cells::new(Store::open(Options::new(home.path())).unwrap(), settings),
             caller: Caller::default(),

@@ -108,11 +108,15 @@ fn a_worker_inherits_no_environment_and_no_descriptor() {
     let script = "exec 7< master.key; SECRET=1 exec \"$0\" mcp";
     let mut host = Host::of(home.command("sh").args(["-c", script, crate::support::CELLS]));
     host.query("default", "n(X)");
-    let worker = std::path::PathBuf::from(format!("/proc/{}", host.workers()[0]));
+    // On the full tier, the process that runs the rules is the worker's child.
+    let overseer = host.workers()[0];
+    let swipl = processes().find(|&(_, parent)| parent == overseer).map(|(id, _)| id);
+    let worker = std::path::PathBuf::from(format!("/proc/{}", swipl.unwrap_or(overseer)));
     assert_eq!(std::fs::read(worker.join("environ")).unwrap(), b"");
     let target =
         |entry: std::io::Result<std::fs::DirEntry>| std::fs::read_link(entry.unwrap().path()).unwrap();
     let open: Vec<_> = std::fs::read_dir(worker.join("fd")).unwrap().map(target).collect();
     assert!(open.len() == 3 && open[0].to_string_lossy().starts_with("socket:"), "{open:?}");
-    assert!(open[1..].iter().all(|path| path.as_os_str() == "/dev/null"), "{open:?}");
+    let other = if swipl.is_some() { "socket:" } else { "/dev/null" };
+    assert!(open[1..].iter().all(|path| path.to_string_lossy().starts_with(other)), "{open:?}");
 }

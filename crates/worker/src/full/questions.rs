@@ -35,6 +35,7 @@ pub fn answer(kind: &str, subject: TermRef<'_>) -> io::Result<Result<Term, Term>
     let truth = |holds| Term::atom(if holds { "true" } else { "false" });
     Ok(Ok(match kind {
         "local" => truth(subject.as_atom().is_some_and(is_known_library)),
+        "forbidden" => truth(subject.as_atom().and_then(builtins::forbidden).is_some()),
         "protected" => {
             let predicate = indicator(subject)?;
             truth(

@@ -8,6 +8,8 @@
 )]
 mod native;
 
+pub mod cores;
+
 use std::ffi::OsString;
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};

@@ -3,7 +3,7 @@
 :- dynamic is_local/2, builtin_properties/3.
 
 % instead(+Goal, +Scope, -Safe)
-instead(call(Goal), Scope, call(Safe)) :- inner(0, Scope, Goal, Safe).
+instead(call(Goal), Scope, call(Safe)) :- uncalled(Goal, Inner), inner(0, Scope, Inner, Safe).
 instead(Module:Goal, _, qualified(Module, Goal)).
 instead(catch(Goal, Ball, Recovery), Scope, catch(Safe, Thrown, recover(Thrown, Ball, Handler))) :-
     inner(0, Scope, Goal, Safe), inner(0, Scope, Recovery, Handler).
@@ -29,6 +29,11 @@ instead(current_output(Stream), _, memberchk(Stream, [current_output, user_outpu
 instead(write_term(Term, Options), _, write_safely(current_output, Term, Options)).
 instead(write_term(Stream, Term, Options), _, write_safely(Stream, Term, Options)).
 instead(write_length(Term, Length, Options), _, (safe_options(Options, Safe), write_length(Term, Length, Safe))).
+instead(term_to_atom(Term, Atom), _, (var(Atom) -> term_to_atom(Term, Atom) ; on_engine(term_to_atom(Term, Atom)))).
+instead(freeze(Variable, Goal), program, freeze(Variable, user:solve(Goal))).
+instead(when(Condition, Goal), program, when(Condition, user:solve(Goal))).
+instead(frozen(Term, Goal), _, (frozen(Term, Held), mapsubterms(as_written, Held, Goal))).
+instead(copy_term(Term, Copy, Goals), _, (copy_term(Term, Copy, Held), mapsubterms(as_written, Held, Goals))).
 instead(tnot(Goal), Scope, negate(Safe)) :- inner(0, Scope, Goal, Safe).
 instead(call_delays(Goal, Truth), Scope, truth(Safe, Truth)) :- inner(0, Scope, Goal, Safe).
 instead(abolish_all_tables, _, drop_tables).
@@ -41,6 +46,10 @@ instead(A >= B, _, on_engine(A >= B)) :- is_changeable(A-B).
 instead(A =:= B, _, on_engine(A =:= B)) :- is_changeable(A-B).
 instead(A =\= B, _, on_engine(A =\= B)) :- is_changeable(A-B).
 
+uncalled(Goal, Inner) :- ( nonvar(Goal), Goal = call(Rest) -> uncalled(Rest, Inner) ; Inner = Goal ).
+
+as_written(Held, user:Goal) :- subsumes_term(user:solve(_), Held), Held = user:solve(Goal).
+
 % An expression draws a random number or reads the clock.
 is_changeable(Expression) :- acyclic_term(Expression), has_changeable(Expression).
 
@@ -51,6 +60,7 @@ has_changeable(Term) :-
 
 primitive('$ask'(Question, Answer), ask(host(Question), Answer)).
 primitive('$shape_hash'(Term, Hash), shape_hash(Term, Hash)).
+primitive('$other_variables'(Term, Bound, Others), other_variables(Term, Bound, Others)).
 primitive('$steps'(Steps), steps(Steps)).
 primitive('$skip_list'(Length, List, Tail), '$skip_list'(Length, List, Tail)).
 primitive('$phrase_goal'(Body, List, Rest, Goal), phrase_goal(Body, List, Rest, Goal)).
@@ -110,6 +120,8 @@ format_term(_, Term, Options) :- write_safely(current_output, Term, Options).
 
 :- format_predicate(@, format_goal(_, _)).
 :- format_predicate('W', format_term(_, _, _)).
+
+other_variables(Term, Bound, Others) :- term_variables(Bound, Known), term_variables(Known-Term, All), append(Known, Others, All).
 
 shape_hash(Term, Hash) :- copy_term_nat(Term, Copy), numbervars(Copy, 0, _), term_hash(Copy, Hash).
 

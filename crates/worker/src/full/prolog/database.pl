@@ -46,7 +46,8 @@ open_predicate(Name/Arity) :-
 require(Name/Arity) :-
     (   loaded(Name, Arity) -> true
     ;   known(Name, Arity, _) -> sig_atomic(( ask(clauses(Name/Arity), _), arrange(Name/Arity) ))
-    ;   throw(error(existence_error(procedure, Name/Arity), _))
+    ;   Unknown = error(existence_error(procedure, Name/Arity), _),
+        ( ask(forbidden(Name), true) -> stop(error(Unknown)) ; throw(Unknown) )
     ).
 
 add_facts([]).
@@ -72,9 +73,9 @@ clause_parts(Clause, Head, Body) :-
 add_clause(End, Rule, Clause, Reference) :-
     translated(Clause, Rule, Stored),
     (   End == first -> asserta(Stored, Reference) ; assertz(Stored, Reference) ),
-    (   ( Stored = (_ :- _) ; Stored = (_ => _) ) -> assertz(source(Reference, Rule, Clause)) ; true ).
+    (   ( Stored = (_ :- _) ; Stored = '?=>'(_, _) ) -> assertz(source(Reference, Rule, Clause)) ; true ).
 
-translated((Left => Body), Rule, ((Stored, Test) => Safe)) :-
+translated((Left => Body), Rule, '?=>'(Stored, (Test, !, Safe))) :-
     !,
     (   Left = (Head, Guard) -> true ; Head = Left, Guard = true ),
     renamed('p ', Head, Stored),

@@ -108,9 +108,7 @@ shortened(Goal, Extra, Closure) :-
 quantified(Goal, Scope, Safe) :-
     (   nonvar(Goal), Goal = Variable^Rest -> Safe = Variable^More, quantified(Rest, Scope, More)
     ;   inner(0, Scope, Goal, Inner),
-        term_variables(Goal, Own),
-        term_variables(Own-Inner, All),
-        append(Own, Added, All),
+        other_variables(Inner, Goal, Added),
         Safe = Added^(user:Inner)
     ).
 
@@ -144,13 +142,13 @@ engine_library(Library) :- memberchk(Library, [random, date]).
 engine_builtin(Name) :-
     memberchk(Name, [ term_hash, variant_hash, get_time, portray_clause, print_message, current_prolog_flag,
                       set_prolog_flag, create_prolog_flag, char_conversion, current_char_conversion, current_op,
-                      use_module, ensure_loaded, current_arithmetic_function, term_to_atom, term_string, atom_to_term,
+                      use_module, ensure_loaded, current_arithmetic_function, term_string, atom_to_term,
                       read_term_from_atom, read_from_codes ]).
 
 our_library(Library) :- memberchk(Library, [library, yall, gensym, debug, backcomp, prolog_code, 'dcg/high_order']).
 our_builtin(Name) :-
     memberchk(Name, [ apply, ^, time, strip_module, expand_term, phrase, call_dcg, discontiguous, multifile, not,
-                      catch_with_backtrace, setup_call_cleanup, ansi_format, listing, print ]).
+                      catch_with_backtrace, setup_call_cleanup, ansi_format, listing, print, repeat ]).
 
 % A predicate that was never loaded gets a clause that loads it.
 exception(undefined_predicate, Long/Arity, retry) :-

@@ -94,12 +94,19 @@ table_status(Call, Status) :- current_table(user:Call, Table), '$tbl_table_statu
 
 negate(Goal) :- ( uses_tables -> true ; assertz(uses_tables) ), copy_term_nat(Goal, Plain), tnot(memo(Plain)).
 
-truth(Goal, Truth) :- call_delays(Goal, Delays), ( Delays == true -> Truth = true ; Truth = undefined ).
+% The call itself is true, whatever Goal is.
+truth(Goal, Truth) :-
+    '$tbl_delay_list'(Outer),
+    '$tbl_set_delay_list'([]),
+    call(Goal),
+    '$tbl_delay_list'(Delays),
+    '$tbl_set_delay_list'(Outer),
+    (   Delays == [] -> Truth = true ; Truth = undefined ).
 
 % A reply has no way to say that an answer is neither true nor false.
 check_defined(Answer) :-
     (   '$tbl_delay_list'([]) -> true
-    ;   Answer =.. [_|Values], throw(error(undefined_answer(Values), 'ask call_delays(Goal, Truth)'))
+    ;   Answer =.. [_|Values], throw(error(undefined_answer(Values), _))
     ).
 
 % Datalog runs as plain Prolog until a call meets itself among its ancestors. The outermost call then gives the

@@ -1,0 +1,103 @@
+//! What only the full tier has, and that it answers as our engine does.
+
+use serde_json::json;
+
+use super::{claims, home_on};
+use crate::host::Host;
+use crate::support::{Home, assert_contains, has_swipl, repository};
+
+const PROGRAM: &str = "
+    :- use_module(library(clpfd)).
+    send([S,E,N,D,M,O,R,Y]) :-
+        Digits = [S,E,N,D,M,O,R,Y], Digits ins 0..9, all_different(Digits), S #\\= 0, M #\\= 0,
+        S*1000 + E*100 + N*10 + D + M*1000 + O*100 + R*10 + E #= M*10000 + O*1000 + N*100 + E*10 + Y,
+        label(Digits).
+    corner(point{y: 2, x: 1}).
+    across(Point, Point.x).
+    :- table win/1.
+    win(X) :- move(X, Y), tnot(win(Y)).
+    move(a, b). move(b, a). move(b, c). move(c, d).";
+
+#[test]
+fn constraints_dicts_and_well_founded_negation_run_in_a_cell() {
+    if !has_swipl() {
+        return;
+    }
+    let home = Home::with(PROGRAM);
+    let mut host = Host::start(&home);
+    for (goal, rows) in [
+        ("send(L)", json!([{"L": [9, 5, 6, 7, 1, 0, 8, 2]}])),
+        ("corner(_P), across(_P, X), Q = _P.put(z, 3)", json!([{"X": 1, "Q": "point{x:1,y:2,z:3}"}])),
+        ("sat(X * ~Y)", json!([{"X": 1, "Y": 0}])),
+        ("{X = 2 * Y, Y = 3}", json!([{"X": 6, "Y": 3}])),
+        (
+            "findall(_X-_T, call_delays(win(_X), _T), L)",
+            json!([{"L": ["a-undefined", "b-undefined", "c-true"]}]),
+        ),
+        ("retract(corner(point{x: X, y: 2})), \\+ corner(_)", json!([{"X": 1}])),
+    ] {
+        let reply = host.query("default", goal);
+        assert_eq!(reply["results"], rows, "{goal}: {reply}");
+    }
+    assert_contains(&host.query("default", "win(X)")["error"], &["neither true nor false", "call_delays"]);
+    let claims = claims(&home, "across(_{x: 1}, X)");
+    assert!(claims["rules"].as_array().unwrap().len() == 1 && claims["rules_basis"] == "runtime", "{claims}");
+}
+
+#[test]
+fn the_cases_of_our_engine_hold_on_the_full_tier() {
+    if !has_swipl() {
+        return;
+    }
+    let read = |path| std::fs::read_to_string(path).unwrap();
+    let harness = read(repository("crates/engine/tests/suite/harness.pl"));
+    for file in std::fs::read_dir(repository("crates/engine/tests/prolog")).unwrap() {
+        let home = home_on("full", &(harness.clone() + &read(file.unwrap().path())));
+        home.file("cells.toml", "[limits]\nseconds = 120");
+        let reply = home.call("logic.query", json!({"prolog": "check_cases"}));
+        let report = reply["output"].as_str().unwrap();
+        assert!(report.lines().count() == 1 && report.ends_with(" cases\n"), "{report}");
+    }
+}
+
+#[test]
+fn a_series_of_writes_leaves_both_tiers_with_the_same_answers() {
+    if !has_swipl() {
+        return;
+    }
+    let program = "n(1). n(2). n(1). n(3). n('ж'). n(f(_)). big(X) :- n(X), integer(X), X > 1.";
+    let homes = ["iso", "full"].map(|engine| home_on(engine, program));
+    let mut hosts = homes.each_ref().map(Host::start);
+    for goal in [
+        "once(retract(n(1)))",
+        "asserta(n(0)), asserta(n(-1)), assertz(n(2))",
+        "retract(n(2)), throw(undone)",
+        "assertz(n(9)), retract(n(9))",
+        "retract(n(f(_))), assertz(n(2.5)), assertz(n(\"text\"))",
+        "retract((big(_) :- _)), assertz((big(X) :- n(X), X == 3))",
+        "assertz(member(own, _))",
+        "set_random(seed(7)), random_between(1, 1000, X), Y is random(1000), term_hash(f(X), H)",
+    ] {
+        for goal in [goal, "n(X)", "big(X)", "member(X, [1])"] {
+            let [ours, theirs] = hosts.each_mut().map(|host| {
+                let reply = host.query("default", goal);
+                json!([reply["results"], reply["complete"], reply["error"]["message"]])
+            });
+            assert_eq!(ours, theirs, "{goal}");
+        }
+    }
+}
+
+#[test]
+fn waking_leaves_no_plain_text_on_disk() {
+    if !has_swipl() {
+        return;
+    }
+    let facts: String = (0..5000).map(|number| format!("fact(marmalade_{number}, {number}).\n")).collect();
+    let home = home_on("full", &facts);
+    assert_eq!(home.rows("aggregate_all(count, fact(_, _), N)"), json!([{"N": 5000}]));
+    for file in std::fs::read_dir(home.path()).unwrap() {
+        let bytes = std::fs::read(file.unwrap().path()).unwrap_or_default();
+        assert!(!String::from_utf8_lossy(&bytes).contains("marmalade"));
+    }
+}
