@@ -171,7 +171,11 @@ impl Contract {
             None => rule.into(),
         };
         let listed = |text: &String| {
-            indicator(text).ok_or_else(|| invalid(FACTS, format!("`{text}` is not of the form Name/Arity")))
+            // A term with one of these names would be a rule or a directive.
+            let is_fact = |it: &Indicator| !matches!(&*it.name, ":-" | "?-" | "-->" | "=>" | "==>");
+            indicator(text)
+                .filter(is_fact)
+                .ok_or_else(|| invalid(FACTS, format!("`{text}` is not the Name/Arity of any fact")))
         };
         Ok(Self { name, arguments, facts: facts.iter().map(listed).collect::<Result<_>>()? })
     }

@@ -99,6 +99,10 @@ fn a_bad_contract_is_refused_and_a_broken_one_says_so() {
     for modes in ["item, +n, -t", "+item:word, +n, -t", "+a, +a, -t", "+a,, -t"] {
         assert_eq!(refusal("quote", modes)["parameter"], "modes");
     }
+    for listed in ["cart", ":-/2", "-->/2"] {
+        let exposure = json!({"rule": "quote", "modes": QUOTE, "facts": [listed]});
+        assert_eq!(home.error("reactor.expose", exposure)["parameter"], "facts");
+    }
     home.ok(&["assert", "other", "quote(a, 1, 1)"]);
     let taken = json!({"namespace": "other", "rule": "quote", "modes": QUOTE});
     assert_eq!(home.error("reactor.expose", taken)["code"], "conflict");
