@@ -9,6 +9,13 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 
 use crate::server::Server;
+use crate::support::Home;
+
+/// Homes on SQLite and on PostgreSQL, whose cell `default` holds the program.
+fn on_each_database(program: &str) -> impl Iterator<Item = Home> {
+    let homes = std::iter::once(Home::new()).chain(Home::on_postgres());
+    homes.inspect(move |home| _ = home.pipe(&["load", "default", "-"], program).with_status(0))
+}
 
 /// Asks until the answer is the one that is expected.
 #[track_caller]

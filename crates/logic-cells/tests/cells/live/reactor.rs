@@ -179,38 +179,43 @@ fn a_rule_that_comes_to_reach_an_effect_loses_get() {
 
 #[test]
 fn a_public_rule_needs_a_pin_and_has_one_ration_on_all_servers() {
-    let home = Home::with(SHOP);
-    let (servers, key) = ([Server::start(&home), Server::start(&home)], home.key(&[]));
-    let expose = |requests: u32, seconds: u32| {
-        let ration = json!({"requests": requests, "seconds": seconds});
-        let arguments = json!({"rule": "quote", "modes": QUOTE, "public": true, "ration": ration});
-        servers[0].call_as(&key, "reactor.expose", arguments).1
-    };
-    assert_contains(expose(10, 1), &["must be pinned"]);
-    home.call("logic.pin", json!({}));
-    let path = expose(10, 1_000_000_000)["path"].as_str().unwrap().to_owned();
-    let ask =
-        |server: usize, query: &str| servers[server % 2].send("GET", &format!("{path}{query}"), &[], "");
-    assert_eq!(ask(0, "?item=bolt").status(), 400);
-    assert_contains(ask(1, "/openapi.json").body(), &[&path, r#""security":[]"#]);
-    let served = std::thread::scope(|threads| {
-        let asking: Vec<_> =
-            (0..24).map(|n| threads.spawn(move || ask(n, "?item=bolt&count=2").status())).collect();
-        asking.into_iter().map(|it| it.join().unwrap()).filter(|status| *status != 429).collect::<Vec<_>>()
-    });
-    assert_eq!(served, [200; 10]);
-    assert!(ask(0, "?item=bolt&count=2").headers().contains_key("retry-after"));
+    for home in super::on_each_database(SHOP) {
+        let (servers, key) = ([Server::start(&home), Server::start(&home)], home.key(&[]));
+        let expose = |requests: u32, seconds: u32| {
+            let ration = json!({"requests": requests, "seconds": seconds});
+            let arguments = json!({"rule": "quote", "modes": QUOTE, "public": true, "ration": ration});
+            servers[0].call_as(&key, "reactor.expose", arguments).1
+        };
+        assert_contains(expose(10, 1), &["must be pinned"]);
+        home.call("logic.pin", json!({}));
+        let path = expose(10, 1_000_000_000)["path"].as_str().unwrap().to_owned();
+        let ask =
+            |server: usize, query: &str| servers[server % 2].send("GET", &format!("{path}{query}"), &[], "");
+        assert_eq!(ask(0, "?item=bolt").status(), 400);
+        assert_contains(ask(1, "/openapi.json").body(), &[&path, r#""security":[]"#]);
+        let served = std::thread::scope(|threads| {
+            let asking: Vec<_> =
+                (0..24).map(|n| threads.spawn(move || ask(n, "?item=bolt&count=2").status())).collect();
+            asking
+                .into_iter()
+                .map(|it| it.join().unwrap())
+                .filter(|status| *status != 429)
+                .collect::<Vec<_>>()
+        });
+        assert_eq!(served, [200; 10]);
+        assert!(ask(0, "?item=bolt&count=2").headers().contains_key("retry-after"));
 
-    assert_eq!(expose(1, 1)["path"], path);
-    for _window in 0..2 {
-        super::eventually(200, || ask(0, "?item=bolt&count=2").status().as_u16().into());
+        assert_eq!(expose(1, 1)["path"], path);
+        for _window in 0..2 {
+            super::eventually(200, || ask(0, "?item=bolt&count=2").status().as_u16().into());
+        }
+        expose(100, 60);
+        home.rows("assertz(price(gem, hush))");
+        let failed = ask(0, "?item=gem&count=2");
+        assert!(failed.status() == 422 && !failed.body().contains("hush"), "{failed:?}");
+        home.ok(&["keys", "revoke", &key]);
+        assert_eq!(ask(1, "?item=bolt&count=2").status(), 403);
+        home.call("reactor.expose", json!({"rule": "quote", "modes": QUOTE}));
+        assert_eq!(ask(1, "?item=bolt&count=2").status(), 404);
     }
-    expose(100, 60);
-    home.rows("assertz(price(gem, hush))");
-    let failed = ask(0, "?item=gem&count=2");
-    assert!(failed.status() == 422 && !failed.body().contains("hush"), "{failed:?}");
-    home.ok(&["keys", "revoke", &key]);
-    assert_eq!(ask(1, "?item=bolt&count=2").status(), 403);
-    home.call("reactor.expose", json!({"rule": "quote", "modes": QUOTE}));
-    assert_eq!(ask(1, "?item=bolt&count=2").status(), 404);
 }

@@ -66,25 +66,26 @@ fn an_expiry_sets_off_a_trigger_with_no_request() {
 
 #[test]
 fn servers_that_share_a_home_and_are_killed_fire_everything_once() {
-    let home = Home::with(":- dynamic job/1, done/1, saw/1. tick(0).");
-    home.call("triggers.set", trigger("work", "job(J)", "assertz(done(J))"));
-    home.call("triggers.set", trigger("see", "tick(N)", "assertz(saw(N))"));
-    home.call("schedules.set", json!({"name": "clock", "every": 0.05, "times": 30, "then": STEP}));
-    let lasting = Server::start(&home);
-    for round in 0..4 {
-        let doomed = Server::start(&home);
-        let jobs = format!("forall(between(1, 50, _J), assertz(job({round}-_J)))");
-        [&lasting, &doomed][round % 2].run(&jobs);
+    for home in super::on_each_database(":- dynamic job/1, done/1, saw/1. tick(0).") {
+        home.call("triggers.set", trigger("work", "job(J)", "assertz(done(J))"));
+        home.call("triggers.set", trigger("see", "tick(N)", "assertz(saw(N))"));
+        home.call("schedules.set", json!({"name": "clock", "every": 0.05, "times": 30, "then": STEP}));
+        let lasting = Server::start(&home);
+        for round in 0..4 {
+            let doomed = Server::start(&home);
+            let jobs = format!("forall(between(1, 50, _J), assertz(job({round}-_J)))");
+            [&lasting, &doomed][round % 2].run(&jobs);
+        }
+        eventually("done", || first(&lasting, "schedules", "default")["state"].take());
+        let fired = || {
+            let listed = lasting.call("triggers.list", json!({}));
+            listed["triggers"].as_array().unwrap().iter().map(|it| it["fired"].clone()).collect()
+        };
+        eventually(json!([30, 200]), fired);
+        assert_eq!(lasting.run("tick(N)"), json!([{"N": 30}]));
+        assert_eq!([lasting.count("done(_)"), lasting.count("job(J), once(done(J))")], [200, 200]);
+        assert_eq!(lasting.run("findall(_N, saw(_N), _Ns), numlist(1, 30, _Ns)"), json!([{}]));
     }
-    eventually("done", || first(&lasting, "schedules", "default")["state"].take());
-    let fired = || {
-        let listed = lasting.call("triggers.list", json!({}));
-        listed["triggers"].as_array().unwrap().iter().map(|it| it["fired"].clone()).collect()
-    };
-    eventually(json!([30, 200]), fired);
-    assert_eq!(lasting.run("tick(N)"), json!([{"N": 30}]));
-    assert_eq!([lasting.count("done(_)"), lasting.count("job(J), once(done(J))")], [200, 200]);
-    assert_eq!(lasting.run("findall(_N, saw(_N), _Ns), numlist(1, 30, _Ns)"), json!([{}]));
 }
 
 #[test]

@@ -86,34 +86,35 @@ fn waiting_polls_hold_no_turn() {
 
 #[test]
 fn a_socket_that_resumes_on_another_server_misses_nothing() {
-    let home = Home::with("n(0). even(N) :- n(N), N mod 2 =:= 0.");
-    let servers = [Server::start(&home), Server::start(&home)];
-    let (mut rows, mut commits, mut since) = (BTreeSet::new(), Vec::new(), [Value::Null, json!(1)]);
-    std::thread::scope(|threads| {
-        threads.spawn(|| {
-            (1..=60).for_each(|n| {
-                _ = servers[n % 2].run(&format!("assertz(n({n})), ignore(retract(n({})))", n as i64 - 5))
-            })
-        });
-        for server in servers.iter().cycle() {
-            let mut socket = server.socket(&server.key);
-            socket.send(0, "watch", json!({"prolog": "even(N)", "since": since[0]}));
-            socket.send(1, "watch", json!({"since": since[1]}));
-            for _ in 0..6 {
-                let told = socket.receive()["params"].take();
-                let list = |name: &str| told[name].as_array().cloned().unwrap_or_default();
-                list("lost").iter().for_each(|row| assert!(rows.remove(&row["N"].as_u64())));
-                list("gained").iter().for_each(|row| assert!(rows.insert(row["N"].as_u64())));
-                commits.extend(list("changes").iter().map(|commit| commit["revision"].as_u64().unwrap()));
-                since[told["id"].as_u64().unwrap() as usize] = told["revision"].clone();
-                if since == [61, 61] {
-                    return;
+    for home in super::on_each_database("n(0). even(N) :- n(N), N mod 2 =:= 0.") {
+        let servers = [Server::start(&home), Server::start(&home)];
+        let (mut rows, mut commits, mut since) = (BTreeSet::new(), Vec::new(), [Value::Null, json!(1)]);
+        std::thread::scope(|threads| {
+            threads.spawn(|| {
+                (1..=60).for_each(|n| {
+                    _ = servers[n % 2].run(&format!("assertz(n({n})), ignore(retract(n({})))", n as i64 - 5))
+                })
+            });
+            for server in servers.iter().cycle() {
+                let mut socket = server.socket(&server.key);
+                socket.send(0, "watch", json!({"prolog": "even(N)", "since": since[0]}));
+                socket.send(1, "watch", json!({"since": since[1]}));
+                for _ in 0..6 {
+                    let told = socket.receive()["params"].take();
+                    let list = |name: &str| told[name].as_array().cloned().unwrap_or_default();
+                    list("lost").iter().for_each(|row| assert!(rows.remove(&row["N"].as_u64())));
+                    list("gained").iter().for_each(|row| assert!(rows.insert(row["N"].as_u64())));
+                    commits.extend(list("changes").iter().map(|commit| commit["revision"].as_u64().unwrap()));
+                    since[told["id"].as_u64().unwrap() as usize] = told["revision"].clone();
+                    if since == [61, 61] {
+                        return;
+                    }
                 }
             }
-        }
-    });
-    assert_eq!(Vec::from_iter(rows), [56, 58, 60].map(Some));
-    assert_eq!(commits, Vec::from_iter(2..=61));
+        });
+        assert_eq!(Vec::from_iter(rows), [56, 58, 60].map(Some));
+        assert_eq!(commits, Vec::from_iter(2..=61));
+    }
 }
 
 #[test]
