@@ -217,7 +217,7 @@ def compare(options: Options, noisy: Served, quiet: Served, facts: int) -> None:
     slow = "call_tool('slow.get', [], R)"
     noisy.post(QUERY, {"prolog": slow}, '"R":[]')
     noisy.post(QUERY, after_sleep(1), '"X":"n0"')
-    nuisances = {
+    nuisances: dict[str, list[Callable[[int], object]]] = {
         "one runaway query": in_cells("repeat, fail", 1)[:1],
         f"{CONNECTIONS} runaway queries in 8 cells": in_cells("repeat, fail", 8),
         f"{CONNECTIONS} proofs that wait on a slow tool": in_cells(slow, 8),

@@ -37,11 +37,11 @@ pub struct Kernel {
 pub static KERNEL: LazyLock<Kernel> = LazyLock::new(native::kernel);
 
 /// What a confined process is for.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub enum Role {
     Engine,
-    /// A worker that has started SWI-Prolog, and watches and signals it.
-    Overseer,
+    /// A worker that has started SWI-Prolog, as this process, and watches and signals it.
+    Overseer(u32),
     Swipl,
 }
 
@@ -143,7 +143,7 @@ pub fn take_channel() -> Channel {
 pub fn confine(role: Role) -> io::Result<()> {
     native::name_process();
     if KERNEL.landlock {
-        Files::new(&[], &[])?.enforce()?;
+        Files::new(role, &[], &[])?.enforce()?;
     }
     // Descriptors 0 to 2 are taken, so that nothing more can be opened.
     lower_limits(3)?;
@@ -155,7 +155,7 @@ pub fn confine(role: Role) -> io::Result<()> {
 pub fn confined_command(program: &Path, readable: &[PathBuf]) -> io::Result<Command> {
     let loaders = ["/lib64/ld-linux-x86-64.so.2", "/lib/ld-linux-aarch64.so.1"].map(PathBuf::from);
     let programs = [&loaders[..], &[program.into()]].concat();
-    let files = KERNEL.landlock.then(|| Files::new(readable, &programs)).transpose()?;
+    let files = KERNEL.landlock.then(|| Files::new(Role::Swipl, readable, &programs)).transpose()?;
     let calls = KERNEL.seccomp.then(|| Calls::new(Role::Swipl));
     let mut command = Command::new(program);
     command.env_clear().current_dir("/");
@@ -182,7 +182,7 @@ fn exit_on_hangup(role: Role) {
         while libc::poll(&raw mut watched, 1, -1) < 0
             && io::Error::last_os_error().kind() == io::ErrorKind::Interrupted
         {}
-        if role == Role::Overseer {
+        if matches!(role, Role::Overseer(_)) {
             libc::kill(0, libc::SIGKILL);
         }
         libc::_exit(0);

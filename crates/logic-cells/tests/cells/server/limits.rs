@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use super::{ENDLESS, RUNAWAY, Server, fault, goal};
+use super::{ENDLESS, RUNAWAY, Server, fault, goal, until};
 use crate::support::{CELLS, Home, assert_contains};
 
 /// Sends a query, and leaves its reply unread.
@@ -171,4 +171,33 @@ fn a_tenant_with_many_cells_sends_its_own_to_sleep() {
         assert_eq!(fault(server.call_as(&greedy, "logic.query", query)), "200 ok");
     }
     assert_eq!(server.call("logic.worlds", json!({}))["namespaces"][0]["awake"], true);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_tenant_with_many_long_queries_leaves_some_cores_to_another() {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let home = Home::new();
+    home.file("cells.toml", ENDLESS);
+    let (server, greedy) = (Server::start(&home), home.key(&["--user", "greedy"]));
+    let allowed = |pid: &str| {
+        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
+        status.lines().find(|line| line.starts_with("Cpus_allowed:")).map(str::to_owned)
+    };
+    let confined = || {
+        let workers =
+            home.command("pgrep").args(["-P", &server.process.id().to_string()]).output().unwrap().stdout;
+        let masks: Vec<_> = String::from_utf8(workers).unwrap().lines().filter_map(allowed).collect();
+        masks.into_iter().filter(|mask| Some(mask) != allowed("self").as_ref()).count()
+    };
+    // A cell has at most eight workers.
+    if (2..=8).contains(&cores) {
+        let mut running: Vec<_> = (0..cores).map(|_| begin(&server, &greedy, RUNAWAY)).collect();
+        server.await_metric(&format!("cells_calls_running {cores}"));
+        assert_eq!(confined(), 0);
+        server.call("logic.query", goal("true"));
+        until("all its workers are confined", || confined() == cores);
+        running.truncate(1);
+        until("its last worker is free", || confined() == 0);
+    }
 }

@@ -13,13 +13,15 @@ URL, KEY, READER = sys.argv[1:]
 
 @asynccontextmanager
 async def connect(path, key, mode):
-    async with httpx2.AsyncClient(
-        headers={"Authorization": f"Bearer {key}"}, trust_env=False, timeout=60
-    ) as http:
-        async with Client(
+    async with (
+        httpx2.AsyncClient(
+            headers={"Authorization": f"Bearer {key}"}, trust_env=False, timeout=60
+        ) as http,
+        Client(
             streamable_http_client(URL + path, http_client=http), mode=mode
-        ) as client:
-            yield client, http
+        ) as client,
+    ):
+        yield client, http
 
 
 async def until(http, line):

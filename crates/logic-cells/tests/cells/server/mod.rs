@@ -119,11 +119,8 @@ impl Server {
     /// Waits until `/metrics` has this line.
     #[track_caller]
     pub fn await_metric(&self, line: &str) {
-        let (began, metrics) = (Instant::now(), || self.request("GET", "/metrics", &self.key, Value::Null).1);
-        while !metrics().as_str().unwrap().lines().any(|it| it == line) {
-            assert!(began.elapsed() < PATIENCE, "`{line}` never came");
-            std::thread::sleep(Duration::from_millis(20));
-        }
+        let metrics = || self.request("GET", "/metrics", &self.key, Value::Null).1;
+        until(line, || metrics().as_str().unwrap().lines().any(|it| it == line));
     }
 
     /// Sends SIGTERM.
@@ -161,6 +158,15 @@ impl Socket {
                 _ => {}
             }
         }
+    }
+}
+
+#[track_caller]
+fn until(what: &str, holds: impl Fn() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < PATIENCE, "never came: {what}");
+        std::thread::sleep(Duration::from_millis(20));
     }
 }
 
