@@ -40,9 +40,7 @@ def serving(options: Options) -> Iterator[Call]:
 
 
 def program(workload: dict[str, Any], size: int) -> str:
-    each = (
-        workload["each"].format(i=i, j=i + 1, half=i // 2, k=i % 10, tenth=i // 10) for i in range(1, size + 1)
-    )
+    each = (workload["each"].format(i=i, j=i + 1, half=i // 2, k=i % 10, tenth=i // 10) for i in range(1, size + 1))
     text = "\n".join([workload.get("once", "").format(n=size), *each])
     return re.sub(r"\br\(", "relation(", re.sub(r"\ba\(", "attribute(", text))
 

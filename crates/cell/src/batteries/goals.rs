@@ -157,18 +157,29 @@ impl Cell<'_> {
     /// Asks again a query that stopped for want of batteries.
     pub(crate) fn ask_with_batteries(&self, query: &Query, error: Error) -> Result<Answers> {
         let Some(ids) = wanted(&error) else { return Err(error) };
-        if !self.may_install(query) {
-            return self.ask_with_borrowed(query, &ids);
+        if self.may_install(query) {
+            let done = self.transact(|transaction| transaction.query_with_batteries(query, error.clone()))?;
+            return Ok(Answers { revision: done.revision, ..done.outcome });
         }
-        let committed =
-            self.transact(|transaction| transaction.query_with_batteries(query, error.clone()))?;
-        Ok(Answers { revision: committed.revision, ..committed.outcome })
+        let cursor = query.cursor.as_deref().map(Cursor::read).transpose()?;
+        let (view, mut batch) = (self.view_for(query, cursor.as_ref())?, Batch::default());
+        batch.about(Some(&view).filter(|view| view.id().is_some()));
+        let answers = self.ask_with_borrowed(query, &ids, &view, cursor, &mut batch)?;
+        batch.extend(self.caller.account());
+        self.cells.store.apply(batch)?;
+        self.caller.accounted(false);
+        Ok(answers)
     }
 
-    /// Answers from a draft that has the batteries, and that is never committed.
-    fn ask_with_borrowed(&self, query: &Query, ids: &[String]) -> Result<Answers> {
-        let cursor = query.cursor.as_deref().map(Cursor::read).transpose()?;
-        let view = self.view_for(query, cursor.as_ref())?;
+    /// Answers from a draft that has the batteries, and that is never committed. The certificate goes in `batch`.
+    fn ask_with_borrowed(
+        &self,
+        query: &Query,
+        ids: &[String],
+        view: &cells_store::View,
+        cursor: Option<Cursor>,
+        batch: &mut Batch,
+    ) -> Result<Answers> {
         let mut draft = view.draft();
         let borrowed = Transaction::begin(self, &mut draft)?.borrow(ids)?;
         let proved = self.prove(&mut self.lease(true)?, &mut draft, query, cursor)?;
@@ -176,20 +187,20 @@ impl Cell<'_> {
             let message = format!("the query writes, and this caller may not install {}", ids.join(", "));
             return Err(Error::new(Code::Forbidden, message));
         }
-        let next = Cursor::new(self, &view, &proved.plan, proved.proof.inputs())?;
-        let mut batch = Batch::default();
-        batch.about(Some(&view).filter(|view| view.id().is_some()));
-        let answers = self.conclude(proved, &view, false, &mut batch)?;
-        batch.extend(self.caller.account());
-        self.cells.store.apply(batch)?;
-        self.caller.accounted(false);
+        let next = Cursor::new(self, view, &proved.plan, proved.proof.inputs())?;
+        let answers = self.conclude(proved, view, false, batch)?;
         Ok(Answers { cursor: (answers.calls.count == 0).then(|| next.into()), borrowed, ..answers })
     }
 }
 
 impl Transaction<'_> {
     pub(crate) fn query_with_batteries(&mut self, query: &Query, error: Error) -> Result<Answers> {
-        let Some(ids) = wanted(&error).filter(|_| self.cell.may_install(query)) else { return Err(error) };
+        let Some(ids) = wanted(&error) else { return Err(error) };
+        if !self.cell.may_install(query) {
+            // The draft that borrows would lack this one's writes.
+            let view = self.draft.is_empty().then(|| self.draft.view().clone()).ok_or(error)?;
+            return self.cell.ask_with_borrowed(query, &ids, &view, None, self.draft.batch());
+        }
         let installed = new_ids(self.install_resolved(&self.cell.resolve(&ids)?)?);
         let proved = self.cell.prove(&mut self.cell.lease(true)?, self.draft, query, None)?;
         Ok(Answers { installed, ..self.conclude(proved)? })

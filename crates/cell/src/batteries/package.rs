@@ -133,7 +133,8 @@ impl Battery {
     /// Lines of `%% Name: value` at the top. An indented one goes on with the line before.
     fn read_header(&mut self, text: &str) {
         let mut fields: Vec<(&str, String)> = Vec::new();
-        let comments = text.lines().take_while(|line| line.starts_with('%') || line.trim().is_empty());
+        let comments =
+            text.split(['\n', '\r']).take_while(|line| line.starts_with('%') || line.trim().is_empty());
         for line in comments.filter_map(|line| line.strip_prefix("%%")) {
             match (line.starts_with("  "), fields.last_mut(), line.split_once(':')) {
                 (true, Some((_, value)), _) => *value = format!("{value} {}", line.trim()),
@@ -240,8 +241,12 @@ impl Battery {
                 let predicate = parts
                     .and_then(|(name, arity)| Some(Indicator::new(name, arity.parse::<u8>().ok()?.into())));
                 let predicate = predicate.ok_or_else(|| invalid(format!("`{written}` is not name/arity")))?;
-                let (signature, doc) = doc.split_once(" — ").unwrap_or((&written, &doc));
-                self.exports.push(Export { predicate, signature: signature.into(), doc: doc.into() });
+                let (signature, doc) = doc.split_once('—').unwrap_or((&written, &doc));
+                self.exports.push(Export {
+                    predicate,
+                    signature: signature.trim().into(),
+                    doc: doc.trim().into(),
+                });
             }
             ("battery_input", &[_, role, fact, r#type, presence, note]) => self.inputs.push(Input {
                 role: text(role),

@@ -102,7 +102,7 @@ battery_input(core, fixed(today), attribute(absolute_days), days, optional,
 core_newest(Subject, Name, Value) :-
     (   var(Subject)
     ->  findall(S, attribute(S, Name, _), All), core_unique(All, Subjects), member(Subject, Subjects)
-    ;   true
+    ;   once(attribute(Subject, Name, _))    % So that a failure is explained by the missing fact.
     ),
     findall(V, attribute(Subject, Name, V), Values),
     core_last(Values, Value).

@@ -39,7 +39,7 @@ pub fn find(root: &Path) -> Result<Vec<PathBuf>> {
     while let Some((folder, depth)) = open.pop() {
         let texts =
             prolog_files(&folder)?.iter().map(|file| TextFile::read(file)).collect::<Result<Vec<_>>>()?;
-        if texts.iter().any(|file| file.text.lines().map(str::trim_start).any(is_manifest)) {
+        if texts.iter().any(|file| file.text.split(['\n', '\r']).map(str::trim_start).any(is_manifest)) {
             found.push(folder);
         } else if depth < DEEPEST {
             open.extend(

@@ -18,6 +18,7 @@ fn a_new_battery_passes_until_it_is_broken() {
         home.ok(&["battery", "test", "--on", targets.0]),
         &[&format!("{} checks passed", targets.1)],
     );
+    edit(&home, "water-tank/water-tank.pl", "\n", "\r");
     edit(&home, "water-tank/water-tank.pl", "Level - Limit", "Level + Limit");
     assert_contains(home.cells(&["battery", "test"]).with_status(1).stdout, &["failed(a_limit_may_be_set)"]);
 }

@@ -75,6 +75,8 @@ fn a_goal_installs_its_battery_and_a_reader_only_borrows_it() {
     assert_eq!((&first["results"], &first["borrowed"]), (&json!([{"X": "a"}]), &json!(["combat"])));
     let next = home.call("logic.ask", json!({"prolog": "is_defeated(X)", "cursor": first["cursor"]}));
     assert_eq!(next["results"], json!([{"X": "b"}]));
+    let batch = json!({"ops": [{"op": "query", "prolog": "is_defeated(b)", "read_only": true}]});
+    assert_contains(home.call("logic.batch", batch), &[r#""borrowed":["combat"]"#]);
     assert_eq!(query_error(&home, "is_defeated(X), X > 1")["code"], "exception");
     assert_eq!(installed(&home), "");
 
@@ -155,4 +157,18 @@ fn search_describe_and_validate_come_from_the_manifests() {
     let empty = validate("invoice-rules");
     assert_eq!(empty["overall"], "fail");
     assert_contains(&empty["missing_facts"], &["amount"]);
+}
+
+#[test]
+fn a_why_not_names_the_fact_that_a_battery_lacks() {
+    assert_contains(Home::new().cells(&["why", "default", "is_defeated(orc)"]).stdout, &["needs attribute("]);
+}
+
+#[test]
+fn all_built_in_batteries_share_one_cell() {
+    let home = Home::new();
+    let all = home.call("batteries.search", json!({}));
+    let ids: Vec<&str> =
+        all["results"].as_array().unwrap().iter().map(|it| it["id"].as_str().unwrap()).collect();
+    assert_eq!(install(&home, &ids)["installed_count"], 44);
 }
