@@ -233,7 +233,7 @@ fn verify(file: &Path, keys: &Path) -> Result<Value> {
     if signed["kind"] == "release" {
         let content = verify_artifact(&signed, &keys)?;
         let mut verdict = json!({"valid": true, "kind": "release"});
-        ["namespace", "release", "time", "evidence"]
+        ["namespace", "release", "revision", "time", "evidence"]
             .iter()
             .for_each(|&name| verdict[name] = content[name].clone());
         return Ok(verdict);
@@ -252,11 +252,19 @@ fn counted(number: &Value, noun: &str) -> String {
 
 fn write_verdict(out: &mut dyn Write, verdict: &Value) -> io::Result<()> {
     if verdict["kind"] == "release" {
-        writeln!(out, "valid: release {} of {}", verdict["release"], plain(&verdict["namespace"]))?;
+        let (release, cell) = (&verdict["release"], plain(&verdict["namespace"]));
+        writeln!(out, "valid: release {release} of {cell}, at revision {}", verdict["revision"])?;
         return write_checks(out, &verdict["evidence"]);
     }
     let claims = &verdict["claims"];
-    writeln!(out, "valid: {} certificate at revision {}", plain(&claims["kind"]), claims["revision"])?;
+    let answers =
+        claims.get("answers").map(|it| format!(", with {}", counted(it, "answer"))).unwrap_or_default();
+    writeln!(
+        out,
+        "valid: {} certificate at revision {}{answers}",
+        plain(&claims["kind"]),
+        claims["revision"]
+    )?;
     let mut content = verdict["content"].as_object().into_iter().flatten();
     content.try_for_each(|(name, text)| writeln!(out, "  {name}: {}", plain(text)))
 }

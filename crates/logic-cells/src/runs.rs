@@ -57,7 +57,7 @@ pub fn run(session: Session, options: Runs) -> Result<()> {
     let session = Session { caller: owner.caller(), ..session };
     let reply = match command {
         None => session.run(List { namespace, status, limit: Some(limit), cursor: None })?,
-        Some(Command::Show { run }) => session.run(Get { run })?,
+        Some(Command::Show { run }) => session.run(Get { run, is_operator: true })?,
         Some(Command::Cancel { run }) => session.run(Cancel { run })?,
         Some(Command::Revoke { run }) => session.run(Revoke { run })?,
         Some(Command::Reconcile { run, step, happened, .. }) => {

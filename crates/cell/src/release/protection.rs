@@ -74,10 +74,10 @@ impl Cell<'_> {
 
 impl Transaction<'_> {
     pub fn guard_rulebook(&mut self) -> Result<()> {
-        if self.cell.promotes {
+        let view = self.draft.view();
+        if self.cell.promotes || (Declared::is_long(view) && self.cell.protection()?.is_none()) {
             return Ok(());
         }
-        let view = self.draft.view();
         let what = if self.draft.settings() != view.settings()
             && self.syntax()? != stored::syntax(view.settings())?
         {

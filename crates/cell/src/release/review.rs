@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cells_analysis::Class;
-use cells_store::View;
-use cells_syntax::{Term, clause_parts};
+use cells_store::{Change, View};
+use cells_syntax::{Indicator, Term, TermRef, clause_parts};
 use foldhash::HashSet;
 
 use super::Rulebook;
@@ -23,6 +23,26 @@ impl Rulebook {
         let clauses = self.predicates.values().flat_map(|it| &it.clauses);
         let expiring = clauses.filter(|it| it.sources.iter().all(|source| source.expires.is_some()));
         expiring.map(|clause| format!("{} is set to expire", self.text(clause))).collect()
+    }
+
+    /// The fixtures of `live` that this changes in a way that may weaken its tests. More cases for `forall` do not.
+    pub fn altered_fixtures(&self, live: &Self) -> Vec<String> {
+        let is_altered = |fixture: &Indicator| {
+            let (old, new) = (live.terms_of(fixture), self.terms_of(fixture));
+            let kept: HashSet<&Term> = new.iter().copied().collect();
+            old != new && !(live.lists_cases(fixture) && old.iter().all(|term| kept.contains(term)))
+        };
+        live.fixtures().into_iter().filter(is_altered).map(|it| it.to_string()).collect()
+    }
+
+    /// Whether a fixture is a table of facts that is called only as the whole generator of a `forall`.
+    fn lists_cases(&self, fixture: &Indicator) -> bool {
+        let is_call = |term: &TermRef<'_>| term.functor().is_some_and(|(name, _)| *name == *fixture.name);
+        let rules = self.clauses().filter(|&clause| clause_parts(clause).1.is_some());
+        let heads = self.tests().map(|test| clause_parts(test.term.as_ref()).0);
+        let generators =
+            heads.flat_map(TermRef::subterms).filter_map(|it| it.matches("forall")).map(|[it]| it);
+        rules.flat_map(TermRef::subterms).filter(is_call).count() == generators.filter(is_call).count()
     }
 
     /// The names that its rules use, apart from tests and fixtures.
@@ -115,10 +135,12 @@ impl Trial<'_> {
         let terms =
             tests.iter().map(|test| &test.term).chain(fixtures.iter().flat_map(|it| live.terms_of(it)));
         let named: BTreeSet<&str> = terms.flat_map(|term| names_in(term.as_ref())).collect();
-        let changed = self.after.changes().into_iter().map(|change| change.indicator);
-        let hidden = changed.filter(|it| {
-            is_library(it) && named.contains(&*it.name) && book.terms_of(it) != live.terms_of(it)
-        });
+        let is_redefined = |change: &Change| {
+            change.previous().is_none()
+                || book.terms_of(&change.indicator) != live.terms_of(&change.indicator)
+        };
+        let changed = self.after.changes().into_iter().filter(is_redefined).map(|change| change.indicator);
+        let hidden = changed.filter(|it| is_library(it) && named.contains(&*it.name));
         faults.extend(hidden.map(|it| format!("it redefines {it}, which the target's tests use")));
         for test in tests.iter().map(|it| it.term.as_ref()).filter(|&it| skips.contains(&test_name(it))) {
             if self.run_test(Side::Before, test)?.skipped.is_none()

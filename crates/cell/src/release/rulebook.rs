@@ -74,6 +74,11 @@ impl Declared {
         Ok(Self { released: listed(RELEASED)?, fixtures: listed(FIXTURE)? })
     }
 
+    /// Whether reading them would cost a write more than a look-up does, as where `released/1` is a user's data.
+    pub fn is_long(view: &View) -> bool {
+        view.predicate(&Indicator::new(RELEASED, 1)).is_some_and(|held| held.facts > 256)
+    }
+
     /// Whether all of a predicate's facts belong to the rulebook.
     pub fn covers(&self, predicate: &Indicator) -> bool {
         matches!((&*predicate.name, predicate.arity), (crate::memory::KEY, 1 | 2))
@@ -245,15 +250,6 @@ impl Rulebook {
         if let Some(predicate) = cells_syntax::clause_parts(clause.term.as_ref()).0.indicator() {
             self.predicates.entry(predicate).or_default().clauses.push(clause);
         }
-    }
-
-    /// The fixtures of `live` that lose a clause here, which may weaken its tests.
-    pub fn narrowed_fixtures(&self, live: &Self) -> Vec<String> {
-        let is_narrowed = |fixture: &Indicator| {
-            let kept: HashSet<&Term> = self.terms_of(fixture).into_iter().collect();
-            live.terms_of(fixture).iter().any(|term| !kept.contains(term))
-        };
-        live.fixtures().into_iter().filter(is_narrowed).map(|it| it.to_string()).collect()
     }
 
     /// What changes on the way from this to `next`.

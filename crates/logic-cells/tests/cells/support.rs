@@ -14,8 +14,8 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
-/// An empty `CELLS_HOME`, which is also the working directory.
-pub struct Home(TempDir);
+/// An empty `CELLS_HOME`, which is also the working directory, and the URL of its database if that is PostgreSQL.
+pub struct Home(TempDir, Option<String>);
 
 #[derive(Debug)]
 pub struct Outcome {
@@ -52,7 +52,13 @@ impl Outcome {
 
 impl Home {
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap())
+        Self(TempDir::new().unwrap(), None)
+    }
+
+    /// A home with a database of its own on the tests' PostgreSQL server, if that is installed.
+    pub fn on_postgres() -> Option<Self> {
+        let url = crate::postgresql::Server::shared().unwrap()?.create_database().unwrap();
+        Some(Self(TempDir::new().unwrap(), Some(url)))
     }
 
     /// A home whose cell `default` holds the program.
@@ -78,6 +84,7 @@ impl Home {
         let mut command = Command::new(program);
         command.current_dir(self.path()).env("CELLS_HOME", self.path());
         command.env_remove("CELLS_DATABASE_URL").env_remove("CELLS_MASTER_KEY");
+        command.envs(self.1.iter().map(|url| ("CELLS_DATABASE_URL", url)));
         command
     }
 

@@ -131,7 +131,10 @@ impl Promotion<'_> {
         }
         match self.govern(call, release, &mut reply) {
             Ok(()) => Ok(reply.into()),
-            Err(error) => Err(reply.into_iter().fold(error, |error, (name, value)| error.with(&name, value))),
+            Err(error) => {
+                let error = advice(&reply).into_iter().fold(error, Error::hint);
+                Err(reply.into_iter().fold(error, |error, (name, value)| error.with(&name, value)))
+            }
         }
     }
 
@@ -163,6 +166,19 @@ impl Promotion<'_> {
         };
         // The refusal is reported whether or not it can be recorded.
         steps().inspect_err(|_: &Error| drop(started.stop("refused", "the promotion was refused")))
+    }
+}
+
+/// What to do about the first check that failed.
+fn advice(reply: &Map<String, Value>) -> Option<&'static str> {
+    let failed =
+        reply.get("evidence")?["checks"].as_array()?.iter().find(|check| check["passed"] == false)?;
+    match failed["name"].as_str()? {
+        "termination" => Some("`cells check` says why; `termination` lists the classes to allow"),
+        "tests" => Some(
+            "tests run on the target's facts, with the target's own; name one that is out of date in `retire`",
+        ),
+        _ => None,
     }
 }
 

@@ -47,11 +47,11 @@ impl Release {
         let (view, protection) = (target.head()?, target.protection()?);
         let (name, live) = (&view.scope().namespace, Rulebook::of(&view)?);
         let rulebook = rulebook.keeping_tests(&live, terms.retire)?;
-        let narrowed = rulebook.narrowed_fixtures(&live);
+        let altered = rulebook.altered_fixtures(&live);
         if let Some(weakened) =
-            terms.retire.iter().chain(&narrowed).next().filter(|_| protection.is_some() && !terms.is_operator)
+            terms.retire.iter().chain(&altered).next().filter(|_| protection.is_some() && !terms.is_operator)
         {
-            let message = format!("`{name}` is protected, and this takes from its tests: {weakened}");
+            let message = format!("`{name}` is protected, and this may weaken its tests: {weakened}");
             return Err(
                 Error::new(Code::Forbidden, message).hint("the operator can, with `cells release promote`")
             );

@@ -17,7 +17,8 @@ use crate::release::Promote;
 use crate::{Call, Services};
 
 /// Families whose tools would go round admission.
-const UNGOVERNED: [&str; 3] = ["logic.", "release.", "run."];
+const UNGOVERNED: [&str; 7] =
+    ["logic.", "release.", "run.", "batteries.", "certs.", "triggers.", "schedules."];
 
 /// Call a permitted tool as a step of a run, and get a `candidate`. A change to the run's cell (logic.assert,
 /// logic.constrain, logic.forget, logic.batch, release.promote) is held back until run.admit. Any other tool is sent,
@@ -167,9 +168,13 @@ impl CallTool {
             return Err(refused("not_permitted", format!("the run may change only `{own}`")));
         }
         let kind = match tool.strip_prefix("logic.") {
-            _ if tool == Promote::ABOUT.name => Kind::Release(
-                cells_gateway::arguments::parse::<Promote>(&tool, arguments)?.release(call)?.into(),
-            ),
+            _ if tool == Promote::ABOUT.name => {
+                let promote: Promote = cells_gateway::arguments::parse(&tool, arguments)?;
+                if promote.dry_run || !promote.goals.is_empty() || promote.expected_revision.0.is_some() {
+                    return Err(invalid("a candidate takes no `dry_run`, `goals` or `expected_revision`"));
+                }
+                Kind::Release(promote.release(call)?.into())
+            }
             Some("batch") => {
                 let batch: crate::tools::logic::Batch = cells_gateway::arguments::parse(&tool, arguments)?;
                 if batch.expected_revision.0.is_some() {

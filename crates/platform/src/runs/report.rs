@@ -33,8 +33,7 @@ impl Run<'_> {
         })
     }
 
-    fn shown(&self, mark: &Mark) -> Result<Value> {
-        let with_results = self.may_show(mark);
+    fn shown(&self, mark: &Mark, with_results: bool) -> Result<Value> {
         let Mark { step, operation, time, credits, failed, open, .. } = mark;
         let state = if open.is_some() {
             self.waiting.unwrap_or("unknown")
@@ -66,6 +65,9 @@ fn waiting(call: &str) -> Ending {
 pub struct Get {
     /// The run.
     pub run: String,
+    /// Only a host sets it. The operator sees the results of every agent's steps.
+    #[serde(skip)]
+    pub is_operator: bool,
 }
 
 impl Tool<Services> for Get {
@@ -84,7 +86,12 @@ impl Tool<Services> for Get {
             Err(error) if is_damage(&error) => Value::Null,
             Err(error) => return Err(error),
         };
-        reply["steps"] = run.head.steps.iter().map(|mark| run.shown(mark)).collect::<Result<_>>()?;
+        reply["steps"] = run
+            .head
+            .steps
+            .iter()
+            .map(|mark| run.shown(mark, self.is_operator || run.may_show(mark)))
+            .collect::<Result<_>>()?;
         Ok(reply)
     }
 }

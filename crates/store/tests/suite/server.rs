@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use crate::support::Outcome;
+/// The end-to-end tests include this file too, so it takes nothing from its neighbours.
+type Outcome<T = ()> = Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
 /// Makes the cluster, and for each line of its input restarts the server as after a crash. When the input ends,
 /// as it does however the tests end, it stops the server and tidies up.

@@ -2,7 +2,7 @@
 
 mod accounts;
 mod family;
-mod peers;
+pub mod peers;
 mod policy;
 mod upstream;
 mod waiting;

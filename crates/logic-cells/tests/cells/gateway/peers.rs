@@ -52,6 +52,11 @@ impl Endpoint {
         self.requests.lock().unwrap().len()
     }
 
+    /// How many requests had the word.
+    pub fn count_of(&self, word: &str) -> usize {
+        self.requests.lock().unwrap().iter().filter(|request| request.to_string().contains(word)).count()
+    }
+
     pub fn last(&self) -> Value {
         self.requests.lock().unwrap().last().unwrap().clone()
     }
@@ -66,7 +71,9 @@ impl Endpoint {
         let body: Value = serde_json::from_slice(&body).unwrap_or_default();
         let echo = json!({"line": head[0], "authorization": header("authorization: "), "body": body});
         self.requests.lock().unwrap().push(echo.clone());
-        let echo = echo.to_string();
+        // As a language model, it says what it was last told.
+        let said = body["messages"].as_array().and_then(|messages| messages.last());
+        let echo = said.map_or(echo, |message| json!({"choices": [{"message": message}]})).to_string();
         let _held = echo.contains("hold").then(|| self.gate.read());
         let (status, text) =
             match ["missing", "broken", "moved", "huge", "hangup"].map(|word| echo.contains(word)) {
