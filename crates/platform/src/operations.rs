@@ -171,8 +171,9 @@ pub fn doctor(home: &Path) -> Vec<Finding> {
             );
         }
     }
-    let swipl =
-        std::process::Command::new("swipl").arg("--version").output().ok().filter(|it| it.status.success());
+    let named = Settings::read(home).ok().and_then(|settings| settings.full.or_environment().swipl);
+    let swipl = std::process::Command::new(named.unwrap_or("swipl".into())).arg("--version").output();
+    let swipl = swipl.ok().filter(|it| it.status.success());
     let version = swipl.map(|it| String::from_utf8_lossy(&it.stdout).trim().to_string());
     note("SWI-Prolog", Ok(version.unwrap_or_else(|| "not on the PATH, and optional".into())));
     findings

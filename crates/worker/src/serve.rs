@@ -22,7 +22,7 @@ pub fn serve_if_worker() {
         None => system::confine(Role::Engine).and_then(|()| serve(&mut host, new_engine())),
         Some(swipl) => {
             let overseer = Overseer::start(&swipl)?;
-            system::confine(Role::Overseer).and_then(|()| serve(&mut host, overseer))
+            system::confine(Role::Overseer(overseer.child())).and_then(|()| serve(&mut host, overseer))
         }
     };
     let cause = match catch_unwind(AssertUnwindSafe(work)) {

@@ -100,7 +100,7 @@ fn what_swi_prolog_reads_is_read_as_the_same_term() {
         match syntax.read_first(text) {
             _ if text.contains("{}") => theirs.into(),
             Ok(_) if lenient && theirs == "error" => theirs.into(),
-            Ok(parsed) => syntax.write(parsed.term.as_ref(), &options),
+            Ok(parsed) => syntax.write(parsed.term.as_ref(), &options).replace("'$dot'", "'.'"),
             Err(error) if &*error.code == "dict" => theirs.into(),
             Err(_) => "error".into(),
         }

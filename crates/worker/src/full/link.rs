@@ -27,7 +27,7 @@ const PROLOG: [&str; 5] = [
 ];
 
 pub struct Link {
-    process: Child,
+    pub process: Child,
     channel: BufReader<UnixStream>,
     /// What the program writes, apart from the channel.
     output: UnixStream,

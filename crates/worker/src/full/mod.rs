@@ -80,6 +80,11 @@ impl Overseer {
         })
     }
 
+    /// The number of SWI-Prolog's process.
+    pub fn child(&self) -> u32 {
+        self.link.process.id()
+    }
+
     /// Answers a question, unless the host must hear of it.
     fn answer(&mut self, question: Term) -> io::Result<Option<Event>> {
         let kind = question.as_ref().functor().ok_or_else(broken)?.0;

@@ -50,7 +50,7 @@ pub struct Files(OwnedFd);
 
 impl Files {
     /// Denies all that the kernel can, but to read beneath `readable` and to run `programs`.
-    pub fn new(readable: &[PathBuf], programs: &[PathBuf]) -> io::Result<Self> {
+    pub fn new(role: Role, readable: &[PathBuf], programs: &[PathBuf]) -> io::Result<Self> {
         let version = landlock_version();
         let rights = match version {
             ..=1 => 13,
@@ -59,7 +59,9 @@ impl Files {
             _ => 16,
         };
         let both_from = |first| if version >= first { 0b11 } else { 0 };
-        let handled = Handled { files: (1 << rights) - 1, network: both_from(4), scopes: both_from(6) };
+        // SWI-Prolog has a domain of its own, which its overseer must still be able to signal.
+        let scopes = both_from(6) & if matches!(role, Role::Overseer(_)) { 0b01 } else { 0b11 };
+        let handled = Handled { files: (1 << rights) - 1, network: both_from(4), scopes };
         // SAFETY: the pointer and the size are of a live `Handled`, and the new descriptor has no other owner.
         let rules = unsafe {
             let made = libc::syscall(
@@ -118,7 +120,7 @@ impl Calls {
         allowed.push(SYS_poll);
         match role {
             Role::Engine => (),
-            Role::Overseer => allowed.extend([SYS_kill, SYS_pread64, SYS_wait4]),
+            Role::Overseer(_) => allowed.push(SYS_pread64),
             Role::Swipl => {
                 #[rustfmt::skip]
                 allowed.extend([
@@ -146,7 +148,17 @@ impl Calls {
             (step(BPF_RET, SECCOMP_RET_ALLOW, 0, 0), step(BPF_RET, SECCOMP_RET_ERRNO | EPERM as u32, 0, 0));
         let mut filter = vec![load(4), step(BPF_JMP | BPF_JEQ | BPF_K, architecture, 1, 0), deny, load(0)];
         filter.extend(allowed.into_iter().flat_map(|call| [unless(call as u32, 1), allow]));
-        if matches!(role, Role::Swipl) {
+        if let Role::Overseer(child) = role {
+            // It may signal its child, and its own group.
+            filter.extend([
+                unless(SYS_kill as u32, 5),
+                load(16),
+                unless(child, 1),
+                allow,
+                unless(0, 1),
+                allow,
+            ]);
+        } else if matches!(role, Role::Swipl) {
             // It may read its limits: the third argument, the new limit, is null.
             filter.extend([
                 unless(SYS_prlimit64 as u32, 5),

@@ -12,7 +12,7 @@ pub fn kernel() -> Kernel {
 pub struct Files;
 
 impl Files {
-    pub fn new(_: &[PathBuf], _: &[PathBuf]) -> io::Result<Self> {
+    pub fn new(_: Role, _: &[PathBuf], _: &[PathBuf]) -> io::Result<Self> {
         Err(io::ErrorKind::Unsupported.into())
     }
 

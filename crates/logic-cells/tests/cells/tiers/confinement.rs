@@ -26,7 +26,7 @@ fn swi_prolog_with_no_allow_list_reaches_no_file_port_program_or_variable() {
         format!("directory_files('{folder}', Files), memberchk(secret, Files)"),
         format!("open('{folder}/written', write, S), close(S)"),
         format!("make_directory('{folder}/made')"),
-        format!("shell('touch {folder}/ran', 0)"),
+        format!("shell('touch {folder}/ran', _), exists_file('{folder}/ran')"),
         format!("tcp_socket(S), tcp_connect(S, '127.0.0.1':{port})"),
         "getenv('PATH', _)".into(),
         format!("delete_file('{folder}/secret')"),

@@ -40,7 +40,7 @@ fn constraints_dicts_and_well_founded_negation_run_in_a_cell() {
         assert_eq!(reply["results"], rows, "{goal}: {reply}");
     }
     assert_contains(&host.query("default", "win(X)")["error"], &["neither true nor false", "call_delays"]);
-    let claims = claims(&home, "across(_{x: 1}, X)");
+    let claims = claims(&home, "win(c)");
     assert!(claims["rules"].as_array().unwrap().len() == 1 && claims["rules_basis"] == "runtime", "{claims}");
 }
 
@@ -86,6 +86,22 @@ fn a_series_of_writes_leaves_both_tiers_with_the_same_answers() {
             assert_eq!(ours, theirs, "{goal}");
         }
     }
+}
+
+#[test]
+fn a_limit_stops_the_goal_and_spares_the_worker() {
+    if !has_swipl() {
+        return;
+    }
+    let home = home_on("full", "spin :- catch(spin_once, _, true), spin. spin_once.");
+    home.file("cells.toml", "[limits]\nsteps = 1_000_000\nseconds = 600");
+    let mut host = Host::start(&home);
+    host.query("default", "true");
+    let workers = host.workers();
+    assert_eq!(host.query("default", "spin")["error"]["limit"], "steps");
+    assert_eq!(host.query("default", "repeat, write(again), fail")["error"]["code"], "limit_exceeded");
+    assert_eq!(host.query("default", "X = 1")["results"], json!([{"X": 1}]));
+    assert_eq!(host.workers(), workers);
 }
 
 #[test]

@@ -76,7 +76,7 @@ fn without_swi_prolog_content_that_needs_it_says_how_to_install_it_and_changes_n
 
 #[test]
 fn a_pinned_cell_refuses_unpinning_and_more_by_every_route() {
-    let home = Home::with("all_different(_). apart(L) :- all_different(L).");
+    let home = Home::with("neat(L) :- tidy(L).");
     assert_eq!(home.ok(&["pin", "default"]), "default is pinned to the iso engine\n");
     for (tool, arguments) in [
         ("logic.configure", json!({"engine": "auto"})),
@@ -94,6 +94,7 @@ fn a_pinned_cell_refuses_unpinning_and_more_by_every_route() {
         home.pipe(&["load", "default", "-"], CONSTRAINED).with_status(2).stderr,
         &["pinned", ":2:1"],
     );
+    home.cells(&["rename", "default", "tidy/1", "all_distinct"]).with_status(2);
     assert_eq!(home.call("logic.pin", json!({}))["pinned"], true);
     home.call("logic.clear", json!({}));
     home.ok(&["snapshot", "default", "1", "--restore"]);

@@ -32,7 +32,8 @@ unload(Name/Arity) :-
         ;   forall(clause(Any, _, Reference), retractall(source(Reference, _, _)))
         ),
         retractall(Any),
-        assertz((Any :- require(Name/Arity), Any))
+        assertz((Any :- require(Name/Arity), Any)),
+        reconsider(Any)
     ;   true
     ).
 
@@ -73,14 +74,15 @@ clause_parts(Clause, Head, Body) :-
 add_clause(End, Rule, Clause, Reference) :-
     translated(Clause, Rule, Stored),
     (   End == first -> asserta(Stored, Reference) ; assertz(Stored, Reference) ),
-    (   ( Stored = (_ :- _) ; Stored = '?=>'(_, _) ) -> assertz(source(Reference, Rule, Clause)) ; true ).
+    (   functor(Stored, Neck, 2), memberchk(Neck, [:-, =>, ?=>]) -> assertz(source(Reference, Rule, Clause)) ; true ).
 
-translated((Left => Body), Rule, '?=>'(Stored, (Test, !, Safe))) :-
+translated((Left => Body), Rule, Translated) :-
     !,
     (   Left = (Head, Guard) -> true ; Head = Left, Guard = true ),
     renamed('p ', Head, Stored),
     inner_body(Guard, none, Test),
-    inner_body(Body, Rule, Safe).
+    inner_body(Body, Rule, Safe),
+    (   Test == true -> Translated = (Stored => Safe) ; Translated = '?=>'(Stored, (Test, !, Safe)) ).
 translated(Clause, Rule, Translated) :-
     clause_parts(Clause, Head, Body),
     (   dots -> term_dots(Head, Plain, Reads, true) ; Plain = Head, Reads = true ),

@@ -5,6 +5,13 @@
 
 :- set_prolog_flag(generate_debug_info, false).
 :- set_prolog_flag(optimise, true).
+% Naming each library spares SWI-Prolog the reading of its index of all of them.
+:- autoload(library(lists), [append/3, flatten/2, max_member/2, member/2, nth0/3]).
+:- autoload(library(apply), [exclude/3, foldl/5, foldl/6, include/3, maplist/2, maplist/3, maplist/4, maplist/5]).
+:- autoload(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
+:- autoload(library(error), [must_be/2, permission_error/3, type_error/2]).
+:- autoload(library(pairs), [pairs_keys_values/3]).
+:- autoload(library(prolog_wrap), [wrap_predicate/4]).
 :- dynamic channel/2, stopped/1, plain_operator/3, cell_operator/1, operators_changed/0.
 
 main :-
@@ -12,7 +19,7 @@ main :-
     take_channel,
     forall(current_op(Priority, Type, Name), assertz(plain_operator(Priority, Type, Name))),
     catch(setlocale(ctype, _, 'C.UTF-8'), _, true),
-    nb_setval(running, false),
+    b_setval(running, false),
     on_signal(int, _, on_stop),
     on_signal(usr1, _, on_count),
     repeat,
@@ -105,9 +112,8 @@ obey(begin(Seed, Steps, Memory)) :-
     nb_setval(meter, meter(Now, Steps)).
 obey(solve(Template-Goal, Wanted)) :-
     retractall(stopped(_)),
-    % A signal may come just as the inner catch is left.
-    catch(( catch(run(Template, Goal, Wanted, Normal), Ball, true), nb_setval(running, false) ), Ball, true),
-    nb_setval(running, false),
+    % A signal throws only within the catch, since leaving it undoes the assignment.
+    catch(( b_setval(running, true), run(Template, Goal, Wanted, Normal), b_setval(running, false) ), Ball, true),
     set_output(user_output),
     flush_output,
     ending(Ball, Normal, End),
@@ -132,7 +138,6 @@ reset_operators :-
 
 % The answers that are wanted go out with no wait. Each one after them is asked for.
 run(Template, Goal, Wanted, End) :-
-    nb_setval(running, true),
     b_setval(ancestors, none),
     b_setval(negated, false),
     Found = found(0),
@@ -163,8 +168,8 @@ ending(Ball, _, error(Plain)) :- plain_ball(Ball, Plain).
 % A limit is an exception, which no catch/3 of the program's may keep.
 stop(Why) :- ( stopped(_) -> true ; assertz(stopped(Why)) ), throw('$stopped').
 
-on_stop(_) :- ( nb_getval(running, true) -> stop(time) ; true ).
-on_count(_) :- ( nb_getval(running, true) -> count_steps ; true ).
+on_stop(_) :- ( b_getval(running, true) -> stop(time) ; true ).
+on_count(_) :- ( b_getval(running, true) -> count_steps ; true ).
 
 steps(Steps) :- nb_getval(meter, meter(Start, _)), statistics(inferences, Now), Steps is max(0, Now - Start).
 
@@ -192,7 +197,12 @@ recover(Thrown, Ball, Recovery) :-
 % What the program threw is in a wrapper, since SWI-Prolog gives some balls a meaning. The context of one of its
 % own errors would name translated predicates.
 plain_ball(Thrown, Ball) :-
-    (   Thrown = '$thrown'(Plain) -> true ; Thrown = error(Formal, _) -> Plain = error(Formal, _) ; Plain = Thrown ),
+    (   Thrown = '$thrown'(Plain) -> true
+    ;   Thrown = error(existence_error(matching_rule, Stored), _), renamed('p ', Goal, Stored)
+    ->  Plain = error(existence_error(matching_rule, Goal), _)
+    ;   Thrown = error(Formal, _) -> Plain = error(Formal, _)
+    ;   Plain = Thrown
+    ),
     Ball = Plain.
 
 raise(Ball) :- ( var(Ball) -> throw(error(instantiation_error, _)) ; throw('$thrown'(Ball)) ).

@@ -9,9 +9,13 @@ drop_tables :- ( retract(uses_tables) -> abolish_all_tables ; true ).
 
 unwrap(Any) :- functor(Any, Long, Arity), ignore(unwrap_predicate(Long/Arity, cell)).
 
+% SWI-Prolog settles at a predicate's first call whether its rules are written with =>. This makes it look again.
+reconsider(Any) :- '$set_predicate_attribute'(Any, det, true), '$set_predicate_attribute'(Any, det, false).
+
 % Gives a predicate its table, or has the Datalog recursion that it is part of watched.
 arrange(Name/Arity) :-
     stored_head('p ', Name/Arity, Head),
+    reconsider(Head),
     (   known(Name, Arity, marks(_, _, table(Modes), _))
     ->  table_goal(Modes, Head, Clauses, Goal),
         wrap_predicate(user:Head, cell, Clauses, Goal)
