@@ -103,11 +103,16 @@ test("an answer, a failure and a what-if are explained in pictures", async () =>
   await field("Assume these clauses").fill("");
 });
 
-test("errors say where, integers stay exact, and a goal writes only when allowed", async () => {
+test("errors say where, values stay exact, and a goal writes only when allowed", async () => {
   await ask("tier(acme");
   await shown("syntax_error");
   await ask("X is 2^70 + 1");
   await shown("1180591620717411303425");
+  await ask("member(X, [a-b, 2.0]), atomic(X). % a float");
+  await shown("2.0", page.getByRole("group", { name: "Answers" }));
+  await ask("member(X, ['a-b', a-b]), callable(X).");
+  await page.getByRole("button", { name: "Why?" }).nth(1).click();
+  await page.getByRole("button", { name: /^callable\(a-b\)/ }).waitFor();
   await ask("between(1, 150, X)");
   await press("More answers");
   await shown("150 answers");
@@ -272,4 +277,41 @@ test("a form's fields fill a goal's variables as data, and only its button write
   await shown("Done");
   const { results } = await server.call("logic.ask", { namespace: "atlas", prolog: "note(City, Remark)" });
   assert.deepEqual(results, [{ City: "kyoto", Remark: "it's), halt" }]);
+});
+
+test("a field computes from others, a file must be UTF-8, and a button runs its own goal", async () => {
+  const fields = [
+    { id: "count", kind: "number_input", props: { default: 2 } },
+    {
+      id: "twice",
+      kind: "number_input",
+      inputs: ["count"],
+      trigger: { type: "auto", event: "change" },
+      source: { query: "Twice is 2 * Count" },
+    },
+    { id: "urgent", kind: "checkbox" },
+    { id: "file", kind: "file_upload" },
+    {
+      id: "save",
+      kind: "button",
+      emit: "redirection",
+      source: { query: "assertz(saved(Twice, Urgent, File)), Next = visit" },
+    },
+  ];
+  await publish({ id: "upload", kind: "form", namespace: "atlas", fields });
+  await visit("panels/upload");
+  await field("Count").fill("21");
+  await field("Urgent").check();
+  for (let tries = 0; tries < 200 && (await field("Twice").inputValue()) !== "42"; tries++)
+    await page.waitForTimeout(50);
+  const upload = (encoding) =>
+    field("File").setInputFiles({ name: "a.txt", mimeType: "text/plain", buffer: Buffer.from("\ufeffcafé", encoding) });
+  await upload("utf16le");
+  await press("Save");
+  await shown("a.txt is not UTF-8 text");
+  await upload("utf8");
+  await press("Save");
+  await field("Remark").waitFor();
+  const { results } = await server.call("logic.ask", { namespace: "atlas", prolog: "saved(N, Urgent, Text)" });
+  assert.deepEqual(results, [{ N: 42, Urgent: true, Text: "café" }]);
 });

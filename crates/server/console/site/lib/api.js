@@ -19,26 +19,35 @@ export class Failure extends Error {
   }
 }
 
-/** An integer that a double would round becomes a BigInt. @param {string} text @returns {Json} */
+/** A number that a double would change: a large integer, or a float such as 2.0, which in Prolog is not 2. */
+export class Exact extends Number {
+  /** @param {string} source */
+  constructor(source) {
+    super(source);
+    this.source = source;
+  }
+
+  toString() {
+    return this.source;
+  }
+
+  toJSON() {
+    return /** @type {any} */ (JSON).rawJSON(this.source);
+  }
+}
+
+/** @param {string} text @returns {Json} */
 export function parse(text) {
   /** @type {(name: string, value: unknown, context?: {source: string}) => unknown} */
   const exact = (_, value, context) =>
-    typeof value === "number" && !Number.isSafeInteger(value) && context && /^-?\d+$/.test(context.source)
-      ? BigInt(context.source)
-      : value;
+    typeof value === "number" && context && context.source !== String(value) ? new Exact(context.source) : value;
   return JSON.parse(text, exact);
-}
-
-/** @param {Json} value @param {number} [indent] */
-export function stringify(value, indent) {
-  const raw = /** @type {any} */ (JSON).rawJSON ?? Number;
-  return JSON.stringify(value, (_, it) => (typeof it === "bigint" ? raw(String(it)) : it), indent);
 }
 
 /** A GET, or with a body a POST. @param {string} path @param {Json} [body] @param {AbortSignal} [signal] */
 export async function request(path, body, signal) {
   const headers = { authorization: `Bearer ${key.get()}`, "content-type": "application/json" };
-  const sent = body === undefined ? {} : { method: "POST", body: stringify(body) };
+  const sent = body === undefined ? {} : { method: "POST", body: JSON.stringify(body) };
   const response = await fetch(path, { headers, signal, ...sent }).catch((cause) => {
     throw signal?.aborted ? cause : new Failure({ code: "unreachable", message: "the server does not answer" });
   });

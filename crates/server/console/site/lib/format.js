@@ -1,22 +1,22 @@
 // Values, counts and times as people read them.
 
-import { stringify } from "./api.js";
+import { Exact } from "./api.js";
 import { h } from "./dom.js";
 
-/** @param {unknown} value @returns {value is number | bigint} */
-export const isNumber = (value) => typeof value === "number" || typeof value === "bigint";
+/** @param {unknown} value @returns {value is number | Exact} */
+export const isNumber = (value) => typeof value === "number" || value instanceof Exact;
 
 /** A value exactly as it is. @param {unknown} value @returns {string} */
 export function text(value) {
   if (Array.isArray(value)) return `[${value.map(text).join(", ")}]`;
-  return typeof value === "object" && value !== null ? stringify(value) : String(value === undefined ? "" : value);
+  return typeof value === "object" && value !== null ? JSON.stringify(value) : String(value === undefined ? "" : value);
 }
 
 /** A value for display, in which a number has its digits grouped. @param {unknown} value */
 export function grouped(value) {
   if (!isNumber(value)) return text(value);
-  const isWhole = typeof value === "bigint" || Number.isInteger(value);
-  return value.toLocaleString(undefined, isWhole ? {} : { maximumSignificantDigits: 15 });
+  if (/^-?\d+$/.test(String(value))) return BigInt(String(value)).toLocaleString();
+  return value.toLocaleString(undefined, { maximumSignificantDigits: 15 });
 }
 
 /** @param {number} count @param {string} noun */

@@ -1,6 +1,6 @@
 // Keeping what is shown up to date: every watch of the page shares one WebSocket, which reconnects by itself.
 
-import { key, parse, stringify } from "./api.js";
+import { key, parse } from "./api.js";
 
 /** @typedef {import("./api.js").Json} Json */
 /** @typedef {{params: Json, notify: (change: Json) => void}} Watch */
@@ -16,7 +16,7 @@ let [lastId, failures] = [0, 0];
 
 /** @param {Json} message */
 function send(message) {
-  if (socket?.readyState === WebSocket.OPEN) socket.send(stringify({ jsonrpc: "2.0", ...message }));
+  if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ jsonrpc: "2.0", ...message }));
 }
 
 /** @param {number} id */

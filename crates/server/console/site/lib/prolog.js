@@ -51,7 +51,7 @@ export function variables(goal) {
 /** The most general goal of a predicate, as `logic.reflect` lists it. @param {import("./api.js").Json} predicate */
 export function generalGoal({ predicate, arguments: described = [], samples = [] }) {
   const slash = predicate.lastIndexOf("/");
-  const [name, arity] = [predicate.slice(0, slash), Number(predicate.slice(slash + 1))];
+  const [name, arity] = [predicate.slice(0, slash).replace(/^\((.+)\)$/, "$1"), Number(predicate.slice(slash + 1))];
   // A rule's head suggests names, where its arguments are plain.
   const written = /^[^(]+\(([^()[\]'"]*)\)\s*:-/.exec(samples[0] ?? "")?.[1]?.split(", ") ?? [];
   const used = new Set();

@@ -41,7 +41,7 @@ function series(kind, { columns, rows }) {
         fill: kind === "area_chart",
       };
     });
-  return { labels: rows.map((row) => text(row[0])), datasets };
+  return { labels: rows.map((row) => text(row[0]).replace(/(?<=^.{24}).+/su, "…")), datasets };
 }
 
 /** @param {string} kind @param {number} count Of the series. */

@@ -22,7 +22,9 @@ export const items = (prop) =>
 /** Rows as lists. `columns` picks among an object's fields if it names them, and otherwise renames by place.
  * @param {Pick<Panel, "props">} panel @param {Json[]} given @returns {Data} */
 export function tabular({ props }, given) {
-  const objects = given.map((row) => (typeof row === "object" && row !== null ? { ...row } : { 0: row }));
+  const objects = given.map((row) =>
+    typeof row === "object" && row !== null && !isNumber(row) ? { ...row } : { 0: row },
+  );
   const keys = [...new Set(objects.flatMap(Object.keys))];
   const names = items(props.columns).map(text);
   const picked = names.map((name) => keys.find((key) => label(key) === label(name)));

@@ -1,6 +1,6 @@
 // One field of a form: its control, and its value as JSON.
 
-import { parse } from "../lib/api.js";
+import { Failure, parse } from "../lib/api.js";
 import { fill, h, uniqueId } from "../lib/dom.js";
 import { label, text } from "../lib/format.js";
 import { labelled, muted } from "../widgets/parts.js";
@@ -16,6 +16,16 @@ export const nameOf = ({ id, props }) => text(props.name ?? id);
 
 /** An integer of any size stays exact. @param {string} typed */
 const number = (typed) => (/^-?\d+$/.test(typed) ? parse(String(BigInt(typed))) : Number(typed));
+
+/** @param {File} file */
+async function contentOf(file) {
+  const bytes = await file.arrayBuffer();
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    throw new Failure({ code: "invalid_file", message: `${file.name} is not UTF-8 text`, hint: "save it as UTF-8" });
+  }
+}
 
 /** Each row has a value, and may have a label after it. @param {string} kind @param {string} title @param {Json} props @returns {Control} */
 function choice(kind, title, props) {
@@ -94,7 +104,7 @@ export function control(panel) {
     }
     case "file_upload": {
       const input = h("input", { ...common, type: "file" });
-      return { element: labelled(title, input), read: () => input.files?.[0]?.text() };
+      return { element: labelled(title, input), read: () => input.files?.[0] && contentOf(input.files[0]) };
     }
     case "button":
       return { element: h("button", { type: panel.source_info ? "button" : "submit" }, title), read: () => undefined };

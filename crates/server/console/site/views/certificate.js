@@ -38,11 +38,11 @@ async function chain(title, ids, signal) {
   /** @param {string} id */
   async function link(id) {
     const found = await call("certs.get", { id }, signal).catch((error) => ({ failure: error.message }));
-    const { rule, goal, tool } = found.content ?? {};
+    const { rule, goal, call: made } = found.content ?? {};
     const marks = found.failure
       ? muted(found.failure)
       : [found.termination && termination(found.termination), standing(found.status)];
-    return h("li", {}, h("a", { href: href(["certificates", id]) }, code(rule ?? goal ?? tool ?? id)), row(marks));
+    return h("li", {}, h("a", { href: href(["certificates", id]) }, code(rule ?? goal ?? made ?? id)), row(marks));
   }
   async function extend() {
     list.append(...(await Promise.all(rest.splice(0, PAGE).map(link))));

@@ -105,12 +105,10 @@ export async function graphTab(cell) {
       if (all.length === 0) return empty("This cell has no rules.");
       const wanted = all.includes(centre) ? around(calls, centre) : all;
       const shown = new Set(wanted.slice(0, MOST_BOXES));
+      const among = () => calls.filter(({ from, to }) => shown.has(from) && shown.has(to));
+      while (among().length > MOST_BOXES) shown.delete(wanted[shown.size - 1]);
       const boxes = [...shown].map((name) => box(name, held.get(name), name.startsWith("…:")));
-      const whole = await diagram(
-        "Dependency graph",
-        boxes,
-        calls.filter(({ from, to }) => shown.has(from) && shown.has(to)),
-      );
+      const whole = await diagram("Dependency graph", boxes, among());
       if (!signal.aborted) drawn = content;
       fill(chosen, muted("An arrow leads from a rule to what it calls. Select a predicate for more."));
       return [

@@ -1,9 +1,9 @@
 // Asking a cell: answers, what-ifs, and why.
 
-import { call, stringify } from "../lib/api.js";
+import { call } from "../lib/api.js";
 import { fill, h, successive } from "../lib/dom.js";
 import { counted, duration } from "../lib/format.js";
-import { code, generalGoal } from "../lib/prolog.js";
+import { code, generalGoal, tokens } from "../lib/prolog.js";
 import { remember } from "../lib/routes.js";
 import { editor } from "../widgets/editor.js";
 import { explanation } from "../widgets/explanation.js";
@@ -30,18 +30,20 @@ const [PAGE, MOST_RECALLED] = [100, 50];
 /** The goals that were asked of each cell since the page was opened, newest first. @type {Map<string, string[]>} */
 const asked = new Map();
 
-/** JSON does not tell a compound term from an atom, so an answer's plain values are bound, and the rest compared.
- * @param {Json} input @param {Json} answer @param {AbortSignal} signal */
-async function explainAnswer(input, answer, signal) {
-  const isPlain = (/** @type {unknown} */ value) => !Array.isArray(value) && !/[(){}[\]]|^_/.test(String(value));
-  for (const bindings of [Object.fromEntries(Object.entries(answer).filter(([, value]) => isPlain(value))), {}]) {
-    const reply = await call("logic.explain", { ...input, bindings }, signal);
-    const found = { ...reply.answer, ...bindings };
-    if (reply.holds && Object.keys(answer).every((name) => stringify(found[name]) === stringify(answer[name]))) {
-      return explanation(reply);
-    }
-  }
-  return empty("This answer cannot be singled out.", "Write its values into the goal, and choose Explain.");
+/** JSON does not tell `a-b` from `'a-b'`, so the cell itself writes out the goal as that answer leaves it.
+ * @param {Json} input @param {Json} answer @param {number} place From 1. @param {AbortSignal} signal */
+async function explainAnswer(input, answer, place, signal) {
+  const written = tokens(input.prolog).filter(({ kind }) => kind !== "comment");
+  const goal = `(${written
+    .map(({ text }) => text)
+    .join("")
+    .replace(/\.\s*$/, "")})`;
+  const prolog = `call_nth(${goal}, ${place}), format(atom(Instance__), "~q", [${goal}])`;
+  const [{ Instance__: instance, ...again } = {}] = (await call("logic.ask", { ...input, prolog }, signal)).results;
+  const isSame = JSON.stringify(again) === JSON.stringify(answer);
+  const reply = isSame && (await call("logic.explain", { ...input, prolog: String(instance) }, signal));
+  if (reply && reply.holds !== false) return explanation(reply);
+  return empty("This answer cannot be singled out.", "It depends on chance, the clock or the order of the goals.");
 }
 
 /** @param {Json} reply */
@@ -111,10 +113,10 @@ export async function queryTab(cell) {
     const [results, notes] = [[...reply.results], remarks(reply)];
     const [shown, why, nextWhy] = [h("div", { class: "stack" }), h("div", { class: "stack" }), successive(signal)];
     const then = { ...input, as_of: input.as_of ?? String(reply.revision) };
-    /** @param {Json} values */
-    const explain = async (values) => {
+    /** @param {number} index */
+    const explain = async (index) => {
       const signal = nextWhy();
-      await load(why, signal, () => explainAnswer(then, values, signal));
+      await load(why, signal, () => explainAnswer(then, results[index], index + 1, signal));
       why.scrollIntoView({ block: "nearest" });
     };
     const more = async () => {
@@ -137,9 +139,9 @@ export async function queryTab(cell) {
           ? badge("No", "bad")
           : badge("No answer so far", "warn");
       const canExplain = reply.asserted_count === undefined;
-      const rows = results.map((it) => [
+      const rows = results.map((it, index) => [
         ...Object.values(it),
-        canExplain ? button("Why?", () => explain(it), "small quiet") : "",
+        canExplain ? button("Why?", () => explain(index), "small quiet") : "",
       ]);
       fill(
         shown,

@@ -1,6 +1,6 @@
 // The small parts that every view uses.
 
-import { Failure, stringify } from "../lib/api.js";
+import { Failure } from "../lib/api.js";
 import { fill, h, svg, uniqueId } from "../lib/dom.js";
 import { href } from "../lib/routes.js";
 
@@ -73,7 +73,7 @@ export const figure = (name, value) => h("div", { class: "figure" }, h("strong",
 export const folded = (title, ...content) => h("details", {}, h("summary", {}, title), content);
 
 /** @param {unknown} value */
-export const json = (value) => h("pre", {}, stringify(value, 2));
+export const json = (value) => h("pre", {}, JSON.stringify(value, null, 2));
 
 /** @param {{id: string} | undefined} certificate */
 export const certificateLink = (certificate) =>
