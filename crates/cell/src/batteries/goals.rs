@@ -130,7 +130,7 @@ pub(crate) fn advice(providers: &[String], otherwise: String) -> String {
         [only] => (format!("the battery `{only}` defines"), "that"),
         several => (format!("the batteries {} define", several.join(", ")), "one"),
     };
-    format!("{batteries} it: install {which} with batteries.install_many. Otherwise, {otherwise}")
+    format!("{batteries} it: install {which} with the query require(Id). Otherwise, {otherwise}")
 }
 
 /// Has an unknown-predicate error name the batteries that define the predicate.
@@ -152,6 +152,7 @@ impl Cell<'_> {
             && !is_what_if
             && query.as_of.is_none()
             && query.cursor.is_none()
+            && self.protection().is_ok_and(|protection| protection.is_none())
     }
 
     /// Asks again a query that stopped for want of batteries.

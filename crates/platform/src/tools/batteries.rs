@@ -72,7 +72,7 @@ fn relevance(battery: &Battery, word: &str) -> usize {
 }
 
 impl Tool<Services> for Search {
-    const ABOUT: About = About::new("batteries.search", "Find ready-made rules", Effect::Reads);
+    const ABOUT: About = About::new("batteries.search", "Find ready-made rules", Effect::Reads).optional();
     type Output = Found;
 
     fn run(self, call: &Call) -> Result<Found> {
@@ -151,7 +151,8 @@ fn example_queries(text: &str) -> Vec<String> {
 }
 
 impl Tool<Services> for Describe {
-    const ABOUT: About = About::new("batteries.describe", "Read a battery's manual", Effect::Reads);
+    const ABOUT: About =
+        About::new("batteries.describe", "Read a battery's manual", Effect::Reads).optional();
     type Output = Description;
 
     fn run(self, call: &Call) -> Result<Description> {
@@ -199,7 +200,7 @@ pub struct Installations {
 }
 
 impl Tool<Services> for InstallMany {
-    const ABOUT: About = About::new("batteries.install_many", "Install batteries", Effect::Adds);
+    const ABOUT: About = About::new("batteries.install_many", "Install batteries", Effect::Adds).optional();
     type Output = Committed<Installations>;
 
     fn run(self, call: &Call) -> Result<Self::Output> {
