@@ -130,17 +130,14 @@ def anchoring(memory: Memory, options: Options) -> None:
     for is_anchored in (True, False):
         failed, invented, right = 0, set[tuple[str, str]](), 0
         for case in cases:
-            memory.call("logic.drop", "trial")
-            program = domains.program(case.domain)
-            if is_anchored:
-                memory.call("logic.import", "trial", prolog=program)
-                memory.call("logic.search", "trial", text=case.words, wait=True)
+            memory.call("logic.drop", "empty")
+            cell = case.domain if is_anchored else "empty"
             try:
-                names = topics("\n".join(memory.call("logic.remember", "trial", statement=case.words)["facts"]))
+                names = topics("\n".join(memory.call("logic.remember", cell, statement=case.words)["facts"]))
             except BenchError:
                 failed += 1
                 continue
-            invented |= {(case.domain, name) for name in names - topics(program)}
+            invented |= {(case.domain, name) for name in names - topics(domains.program(case.domain))}
             right += case.prolog in names
         row("with" if is_anchored else "without", *map(str, (len(cases), failed, len(invented), right)))
 

@@ -52,7 +52,7 @@ fn is_prolog(rule: &str) -> bool {
     let first = rule.split_whitespace().next().unwrap_or_default();
     [":-", "-->", "=>"].iter().any(|neck| rule.contains(neck))
         || first.contains(['(', '%']) && !first.starts_with(|c: char| c.is_numeric() || c.is_uppercase())
-        || cells_syntax::parse(rule).is_ok_and(|clause| clause.as_ref().is_ground())
+        || cells_syntax::parse(rule).is_ok_and(|clause| rule.contains('(') || !clause.as_ref().is_compound())
 }
 
 /// Our name for an operation of a batch.

@@ -32,6 +32,7 @@ fn examples() -> Value {
         "logic.references": [{"entity": "ada"}],
         "logic.rename": [{"predicate": "p/1", "to": "r"}],
         "logic.hydrate": [goal, {"question": "the word of ada"}],
+        "logic.remember": [{"statement": "the word of ada"}],
         "logic.search": [{"text": "ada word"}],
         "release.deploy": [{"artifact": {"jws": "a.b.c", "content": {}}, "into": "vault"}],
         "logic.watch": [goal, {"since": 0}],

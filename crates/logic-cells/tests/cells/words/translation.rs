@@ -38,6 +38,10 @@ fn scripted(home: &Home, mut replies: Vec<(u16, String)>) -> Mock {
     mock
 }
 
+fn last_message(request: &Value) -> &Value {
+    request["messages"].as_array().unwrap().last().unwrap()
+}
+
 fn revision(home: &Home) -> Value {
     home.call("logic.reflect", json!({}))["revision"].take()
 }
@@ -80,7 +84,7 @@ fn storing_and_asking_meet_on_the_cells_names_and_opposites_do_not() {
         said(json!({"prolog": "works_for(P, acme), \\+ lives_in(P, lyon), findall(A, has_age(P, A), As)"}));
     let mock = scripted(&home, vec![statement, question]);
     let stored =
-        home.call("logic.remember", json!({"statement": "Eli is employed by Acme", "source": "chat"}));
+        home.call("logic.remember", json!({"statement": "All about Eli and Dana", "source": "chat"}));
     let expected = [
         "works_at(eli, acme)",
         "relation('Dana Ortiz', lives_in, 'Porto')",
@@ -93,7 +97,7 @@ fn storing_and_asking_meet_on_the_cells_names_and_opposites_do_not() {
     let [(head, request)] = &mock.received()[..] else { panic!("more than one call") };
     assert_contains(head, &["post /v1/chat/completions"]);
     assert_eq!(request["response_format"]["json_schema"]["schema"]["required"], json!(["facts"]));
-    assert_contains(&request["messages"][3], &["works_at/2", "Eli is employed by Acme"]);
+    assert_contains(last_message(request), &["works_at/2", "All about Eli and Dana"]);
 
     let answers = home.call("logic.query", json!({"question": "Who at Acme lives outside Lyon?"}));
     assert_eq!(
@@ -137,8 +141,13 @@ fn a_models_output_can_do_no_more_than_was_asked() {
         "shell(ls)",
     ];
     let questions = goals.map(|goal| ("logic.query", "question", said(json!({"prolog": goal}))));
-    let names =
-        [(":-", json!(["a", "b"])), ("single_valued", json!(["lives_in"])), ("member", json!(["a", "b"]))];
+    let names = [
+        (":-", json!(["a", "b"])),
+        ("single_valued", json!(["lives_in"])),
+        ("member", json!(["a", "b"])),
+        ("works_at", json!(["some"])),
+        ("likes", json!(["eli", "words"])),
+    ];
     let statements = names.map(|fact| ("logic.remember", "statement", facts(&[fact])));
     let rules = [":- dynamic p/1", "p :- shell(ls)", "p :- assertz(q)", "append(_, _, _) :- true"];
     let rules = rules.map(|rule| ("logic.constrain", "rule", said(json!({"rules": [rule]}))));
@@ -160,7 +169,7 @@ fn a_faulty_reply_is_repaired_once_and_no_more() {
         let mock = scripted(&home, vec![faulty.clone(), said(json!({"prolog": "likes(eli, X)"}))]);
         let answers = home.call("logic.ask", json!({"question": "What does Eli like?"}));
         assert_eq!((&answers["results"], &answers["model_calls"]), (&json!([{"X": "tea"}]), &json!(2)));
-        assert_contains(&mock.received()[1].1["messages"][5], &[fault]);
+        assert_contains(last_message(&mock.received()[1].1), &[fault]);
         let mock = scripted(&home, vec![faulty]);
         assert_contains(home.error("logic.ask", json!({"question": "What?"})), &[fault]);
         assert_eq!(mock.received().len(), 2);

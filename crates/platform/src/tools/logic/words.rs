@@ -160,7 +160,7 @@ fn translate<T>(
         model_calls += 1;
         let reply = chat::complete(call, &messages, &task.schema())?;
         let read = namespace
-            .look_up(call, text, Effort::None, |lookup| Ok(task.read(&reply, &syntax, lookup.index)))?;
+            .look_up(call, text, Effort::None, |lookup| Ok(task.read(text, &reply, &syntax, lookup.index)))?;
         let error = match read {
             Err(fault) => {
                 Error::new(Code::ToolFailed, format!("the model's translation cannot be used: {fault}"))
