@@ -34,7 +34,6 @@ fn examples() -> Value {
         "logic.hydrate": [goal, {"question": "the word of ada"}],
         "logic.remember": [{"statement": "the word of ada"}],
         "logic.search": [{"text": "ada word"}],
-        "release.deploy": [{"artifact": {"jws": "a.b.c", "content": {}}, "into": "vault"}],
         "logic.watch": [goal, {"since": 0}],
         "reactor.expose": [{"rule": "q", "modes": "-word:atom", "slug": "thing"}],
         "triggers.set": [{"name": "thing", "when": "never(X)", "then": "true"}],
@@ -46,7 +45,7 @@ fn examples() -> Value {
         "batteries.remove": [{"id": "inventory"}],
         "batteries.validate": [{"id": "inventory"}],
         "reactor.expose": [{"rule": "q", "modes": "-x:atom", "slug": "thing"}],
-        "release.promote": [{"namespace": "trial", "into": "vault"}],
+        "release.promote": [{"namespace": "trial", "into": "vault"}, {"artifact": {"jws": "a.b.c", "content": {}}, "into": "vault"}],
         "certs.get": ids, "certs.verify": ids, "certs.revoke": [{"id": "$rule"}], "certs.replay": [{"id": "$query"}],
     })
 }
