@@ -25,7 +25,9 @@ expl_step(Step, _, Step) --> [].
 expl_written(Used, Clause, shown(Room, Derivations, Known0), shown(Room, Derivations, Known)) :-
     Used = (Goal :- Body),
     functor(Goal, Name, Arity),
-    (   Body == true, predicate_property(Goal, number_of_clauses(Count)), Count > 10000
+    (   Body == true,
+        predicate_property(Goal, number_of_clauses(Count)),
+        ( Count > 10000 ; Count > 32, \+ expl_may_be_general(Goal) )
     ->  General = [], Known = Known0
     ;   get_assoc(Name/Arity, Known0, General)
     ->  Known = Known0
@@ -34,6 +36,16 @@ expl_written(Used, Clause, shown(Room, Derivations, Known0), shown(Room, Derivat
         put_assoc(Name/Arity, Known0, General, Known)
     ),
     ( member(Clause, General), subsumes_term(Clause, Used) -> true ; Clause = Used ).
+
+% A fact of constants can only be an instance of one that has a variable as an argument, which an index finds.
+expl_may_be_general(Fact) :-
+    functor(Fact, Name, Arity),
+    between(1, Arity, Place),
+    arg(Place, Fact, Argument),
+    (   atomic(Argument)
+    ->  functor(Probe, Name, Arity), arg(Place, Probe, '$expl_unused'), clause(Probe, true)
+    ;   true
+    ).
 
 expl_general(Head, Body) :-
     functor(Head, Name, Arity),
