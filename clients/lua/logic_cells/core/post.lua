@@ -25,7 +25,8 @@ local function judge(url, status, body, unsent)
     return nil, post.failure("bad_address", url .. " gave status " .. status .. ", and is not Logic Cells"), false
   end
   local cause = status and "status " .. status or tostring(body)
-  return nil, post.failure(unsent and "unavailable" or "outcome_unknown", "no reply from " .. url .. ": " .. cause), true
+  local code = unsent and "unavailable" or "outcome_unknown"
+  return nil, post.failure(code, "no reply from " .. url .. ": " .. cause), true
 end
 
 --- Calls `done(reply, failure)` once, and never before returning. Gives a function that cancels the request.
