@@ -7,7 +7,7 @@ use super::{engines, home_on};
 use crate::host::{Host, eventually, processes, signal};
 use crate::support::{CELLS, Home};
 
-const SPIN: &str = "n(1). spin :- spin.";
+const SPIN: &str = "n(1). spin :- repeat, fail.";
 
 /// A host's workers, and the processes that they have started.
 fn family(host: &Host) -> Vec<u32> {
@@ -37,8 +37,9 @@ fn a_killed_host_leaves_no_orphan() {
         home.file("cells.toml", "[limits]\nseconds = 600\nsteps = 1_000_000_000_000");
         let mut host = Host::start(&home);
         host.query("default", "n(X)");
+        host.query("default", "clause(spin, _), once(repeat)");
         host.send("default", "spin");
-        std::thread::sleep(std::time::Duration::from_millis(100));
+        std::thread::sleep(std::time::Duration::from_millis(200));
         let family = family(&host);
         host.process.kill().unwrap();
         eventually("they are all gone", || processes().all(|(id, _)| !family.contains(&id)));

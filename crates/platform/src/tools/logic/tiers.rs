@@ -70,7 +70,7 @@ pub struct Configure {
 }
 
 impl Tool<Services> for Configure {
-    const ABOUT: About = About::new("logic.configure", "Choose a cell's engine", Effect::Adds);
+    const ABOUT: About = About::new("logic.configure", "Choose a cell's engine", Effect::Adds).optional();
     type Output = Committed<Placement>;
 
     fn run(self, call: &Call) -> Result<Self::Output> {
@@ -88,7 +88,7 @@ pub struct Pin {
 }
 
 impl Tool<Services> for Pin {
-    const ABOUT: About = About::new("logic.pin", "Pin a cell to the iso engine", Effect::Removes);
+    const ABOUT: About = About::new("logic.pin", "Pin a cell to the iso engine", Effect::Removes).optional();
     type Output = Committed<Placement>;
 
     fn run(self, call: &Call) -> Result<Self::Output> {
@@ -117,7 +117,7 @@ pub struct Fork {
 }
 
 impl Tool<Services> for Fork {
-    const ABOUT: About = About::new("logic.fork", "Copy a cell into a new one", Effect::Adds);
+    const ABOUT: About = About::new("logic.fork", "Copy a cell into a new one", Effect::Adds).optional();
     type Output = Committed<Placement>;
 
     fn run(self, call: &Call) -> Result<Self::Output> {

@@ -115,7 +115,8 @@ obey(solve(Template-Goal, Wanted)) :-
     % A signal throws only within the catch, since leaving it undoes the assignment.
     catch(( b_setval(running, true), run(Template, Goal, Wanted, Normal), b_setval(running, false) ), Ball, true),
     set_output(user_output),
-    flush_output,
+    % A stream that was being written when the goal was stopped throws that once more.
+    catch(flush_output, '$stopped', flush_output),
     ending(Ball, Normal, End),
     notify(ended(End)).
 obey(finish) :-
