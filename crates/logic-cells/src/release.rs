@@ -4,7 +4,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use cells_platform::release::{Deploy, Export, List, Promote, Protect, Rollback, Termination, Test};
+use cells_platform::release::{Export, List, Promote, Protect, Rollback, Termination, Test};
 use cells_platform::release::{verify_artifact, verify_offline};
 use cells_platform::tools::logic::{ExpectedRevision, Namespace};
 use cells_platform::{Code, Error, Result, TextFile};
@@ -36,9 +36,6 @@ pub enum Command {
         namespace: String,
         #[command(flatten)]
         target: Target,
-        /// Promote only if the change is still the one that the dry run with this digest showed
-        #[arg(long)]
-        digest: Option<String>,
     },
     /// Put back the rules that a cell had before its latest release
     Rollback {
@@ -107,6 +104,9 @@ pub struct Target {
     /// Show the diff, the flips and the checks, and change nothing. The status is 1 if a check fails
     #[arg(long)]
     dry_run: bool,
+    /// Promote only if the change is still the one that the dry run with this digest showed
+    #[arg(long)]
+    digest: Option<String>,
     /// Let one of the live cell's tests go
     #[arg(long, value_name = "TEST")]
     retire: Vec<String>,
@@ -114,6 +114,14 @@ pub struct Target {
     classes: Classes,
     #[command(flatten)]
     write: args::Write,
+}
+
+impl From<Target> for Promote {
+    fn from(Target { into, goal: goals, dry_run, digest, retire, classes, write }: Target) -> Self {
+        let (termination, expected_revision) = (classes.into(), ExpectedRevision(write.expected_revision));
+        let operators = Self { is_operator: true, ..Self::default() };
+        Self { into, goals, dry_run, digest, retire, termination, expected_revision, ..operators }
+    }
 }
 
 #[derive(Args)]
@@ -150,41 +158,13 @@ impl Command {
                 let report = session()?.run(Test { namespace: Namespace(namespace), files, prolog: None })?;
                 (Ok(json!(report)), write_tests)
             }
-            Self::Promote { namespace, digest, target } => {
-                let Target { into, goal: goals, dry_run, retire, classes, write } = target;
-                let (namespace, termination) = (Namespace(namespace), classes.into());
-                let (expected_revision, is_operator) = (ExpectedRevision(write.expected_revision), true);
-                let promote = Promote {
-                    namespace,
-                    into,
-                    goals,
-                    dry_run,
-                    digest,
-                    retire,
-                    termination,
-                    expected_revision,
-                    is_operator,
-                };
-                (session()?.run(promote), write_promotion)
+            Self::Promote { namespace, target } => {
+                (session()?.run(Promote { namespace: Some(namespace), ..target.into() }), write_promotion)
             }
             Self::Release(Release::Deploy { artifact, keys, target }) => {
-                let Target { into, goal: goals, dry_run, retire, classes, write } = target;
                 let (artifact, keys) =
-                    (read_object(&artifact)?, keys.as_deref().map(read_object).transpose()?);
-                let (termination, expected_revision) =
-                    (classes.into(), ExpectedRevision(write.expected_revision));
-                let deploy = Deploy {
-                    artifact,
-                    keys,
-                    into,
-                    goals,
-                    dry_run,
-                    retire,
-                    termination,
-                    expected_revision,
-                    is_operator: true,
-                };
-                (session()?.run(deploy), write_promotion)
+                    (Some(read_object(&artifact)?), keys.as_deref().map(read_object).transpose()?);
+                (session()?.run(Promote { artifact, keys, ..target.into() }), write_promotion)
             }
             Self::Rollback { namespace, write } => {
                 let (namespace, expected_revision) =

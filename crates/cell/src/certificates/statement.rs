@@ -53,7 +53,7 @@ pub fn verify_offline(certificate: &Value, key_set: &Value) -> Result<Value> {
     let copies = claims.as_object().into_iter().flatten();
     let copies = copies.filter(|(name, claim)| certificate.get(name).is_some_and(|copy| copy != *claim));
     match content.map(|it| it.0).chain(copies.map(|it| it.0)).next() {
-        Some(name) => Err(Error::new(Code::Refused, format!("its {name} is not what was signed"))),
+        Some(name) => Err(Error::new(Code::Refused, format!("`{name}` is not what was signed"))),
         None => Ok(claims),
     }
 }

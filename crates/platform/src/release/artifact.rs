@@ -8,10 +8,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::ledger::{Entry, Ledger};
-use super::promote::{Promotion, Termination};
-use super::review::{Release, Terms};
+use super::review::Release;
 use crate::runs::Evidence;
-use crate::tools::logic::{ExpectedRevision, Namespace};
+use crate::tools::logic::Namespace;
 use crate::{Call, Services};
 
 const KIND: &str = "release";
@@ -65,68 +64,19 @@ impl Tool<Services> for Export {
     }
 }
 
-/// Promote the rules of an artifact into a cell. Its signature is verified, and every check is run again here.
-#[derive(Debug, Default, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct Deploy {
-    /// From release.export.
-    pub artifact: Map<String, Value>,
-    /// The signer's public keys, from certs.keys there. By default, this home's.
-    pub keys: Option<Map<String, Value>>,
-    /// The live cell.
-    pub into: String,
-    /// Goals whose answers are compared before and after, on the target's facts.
-    #[serde(default)]
-    pub goals: Vec<String>,
-    /// Show the diff, the flips and the checks, and change nothing.
-    #[serde(default)]
-    pub dry_run: bool,
-    /// Names of the target's tests that no longer apply. In a protected cell this is the operator's.
-    #[serde(default)]
-    pub retire: Vec<String>,
-    #[serde(default)]
-    pub termination: Termination,
-    #[serde(default)]
-    pub expected_revision: ExpectedRevision,
-    /// Only a host sets it.
-    #[serde(skip)]
-    pub is_operator: bool,
-}
-
-impl Tool<Services> for Deploy {
-    const ABOUT: About = About::new("release.deploy", "Deploy an artifact", Effect::Depends).optional();
-    type Output = Value;
-
-    fn run(self, call: &Call) -> Result<Value> {
-        let Self {
-            artifact,
-            keys,
-            into,
-            goals,
-            dry_run,
-            retire,
-            termination,
-            expected_revision,
-            is_operator,
-        } = self;
-        call.check_part(super::Promote::ABOUT)?;
-        let keys =
-            keys.map_or_else(|| call.state.cells.public_keys().map(|it| to_json(&it)), |it| Ok(it.into()))?;
-        let artifact = artifact.into();
-        let content = verify_artifact(&artifact, &keys)?;
-        let unreadable = |cause| {
-            Error::new(Code::InvalidArgument, format!("the artifact's rules cannot be read: {cause}"))
-        };
-        let rulebook = Rulebook::deserialize(&content["rulebook"]).map_err(unreadable)?;
-        let rulebook = rulebook.held_by(&Source::new(KIND, &call.caller.user));
-        let from = format!(
-            "release {} of `{}`",
-            content["release"],
-            content["namespace"].as_str().unwrap_or_default()
-        );
-        let terms = Terms { retire: &retire, termination: termination.0, is_operator };
-        let release = Release::new(&call.state.cells.cell(call.caller, &into)?, from, rulebook, terms)?;
-        let (expected, left) = (expected_revision.0, Default::default());
-        Promotion { into: &into, goals: &goals, dry_run, expected, left }.make(call, release)
-    }
+/// Where an artifact comes from, and its rules, once its signature is verified. The keys default to this home's.
+pub(super) fn open(
+    call: &Call,
+    artifact: &Map<String, Value>,
+    keys: Option<&Map<String, Value>>,
+) -> Result<(String, Rulebook)> {
+    let own = || call.state.cells.public_keys().map(|keys| to_json(&keys));
+    let (artifact, keys) = (artifact.clone().into(), keys.map_or_else(own, |keys| Ok(keys.clone().into()))?);
+    let content = verify_artifact(&artifact, &keys)?;
+    let unreadable =
+        |cause| Error::new(Code::InvalidArgument, format!("the artifact's rules cannot be read: {cause}"));
+    let rulebook = Rulebook::deserialize(&content["rulebook"]).map_err(unreadable)?;
+    let from =
+        format!("release {} of `{}`", content["release"], content["namespace"].as_str().unwrap_or_default());
+    Ok((from, rulebook.held_by(&Source::new(KIND, &call.caller.user))))
 }

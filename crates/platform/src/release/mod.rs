@@ -6,7 +6,7 @@ mod promote;
 mod review;
 mod testing;
 
-pub use artifact::{Deploy, Export, verify_artifact};
+pub use artifact::{Export, verify_artifact};
 pub use cells_cell::verify_offline;
 pub use ledger::{List, Rollback};
 pub use promote::{Promote, Protect, Termination};

@@ -1,14 +1,14 @@
 //! Promotion: the preview, the run that proves a release, and the protection that allows no other way in.
 
-use std::collections::BTreeMap;
-
 use cells_cell::{Class, Proposal, Protection, Rulebook, Trial};
-use cells_gateway::{About, Code, Effect, Error, Result, Tool};
+use cells_gateway::{About, Code, DEFAULT_NAMESPACE, Effect, Error, Result, Tool};
+use cells_store::View;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
-use super::review::{ENDING, Release, Terms};
+use super::artifact;
+use super::review::{ENDING, Release};
 use crate::json::Json;
 use crate::runs::{Admit, At, Check, Kind, Start};
 use crate::tools::logic::{ExpectedRevision, Namespace};
@@ -25,8 +25,12 @@ pub struct Termination(#[schemars(with = "Option<Vec<String>>")] pub Option<Vec<
 #[derive(Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Promote {
-    #[serde(default)]
-    pub namespace: Namespace,
+    /// The development cell. Default: "default".
+    pub namespace: Option<String>,
+    /// In place of namespace: an artifact from release.export, whose signature is verified.
+    pub artifact: Option<Map<String, Value>>,
+    /// The public keys of the artifact's signer, from certs.keys there. By default, this home's.
+    pub keys: Option<Map<String, Value>>,
     /// The live cell.
     pub into: String,
     /// Goals whose answers are compared before and after, on the target's facts.
@@ -50,23 +54,35 @@ pub struct Promote {
 }
 
 impl Promote {
-    pub(crate) fn release(&self, call: &Call) -> Result<Release> {
-        let (cells, from) = (&call.state.cells, &self.namespace.0);
-        let (source, target) = (cells.cell(call.caller, from)?.head()?, cells.cell(call.caller, &self.into)?);
-        if source.revision() == 0 {
-            return Err(Error::new(Code::UnknownCell, format!("there is no cell `{from}` to promote")));
-        } else if *from == self.into {
-            return Err(Error::new(
-                Code::InvalidArgument,
-                "a cell is promoted into another, and not into itself",
-            ));
+    /// The development cell as it is now, unless the rules come from an artifact.
+    fn source(&self, call: &Call) -> Result<Option<View>> {
+        let invalid = |message: &str| Err(Error::new(Code::InvalidArgument, message));
+        let from = match (&self.namespace, &self.artifact, &self.keys) {
+            (None, Some(_), _) => return Ok(None),
+            (name, None, None) => name.as_deref().unwrap_or(DEFAULT_NAMESPACE),
+            _ => return invalid("release.promote takes either `namespace`, or `artifact` with its `keys`"),
+        };
+        match call.state.cells.cell(call.caller, from)?.head()? {
+            view if view.revision() == 0 => {
+                Err(Error::new(Code::UnknownCell, format!("there is no cell `{from}` to promote")))
+            }
+            _ if from == self.into => invalid("a cell is promoted into another, and not into itself"),
+            view => Ok(Some(view)),
         }
-        let (rulebook, termination) = (Rulebook::of(&source)?, self.termination.0.clone());
-        let (digest, terms) =
-            (rulebook.digest(), Terms { retire: &self.retire, termination, is_operator: self.is_operator });
+    }
+
+    pub(crate) fn release(&self, call: &Call) -> Result<Release> {
+        let source = self.source(call)?;
+        let (from, rulebook) = match &source {
+            Some(view) => {
+                (format!("`{}` at revision {}", view.scope().namespace, view.revision()), Rulebook::of(view)?)
+            }
+            None => artifact::open(call, self.artifact.as_ref().unwrap_or(&Map::new()), self.keys.as_ref())?,
+        };
+        let origin = source.map(|view| (view.scope().namespace.clone(), rulebook.digest()));
         let mut release =
-            Release::new(&target, format!("`{from}` at revision {}", source.revision()), rulebook, terms)?;
-        release.rulebooks.insert(from.clone(), digest);
+            Release::new(&call.state.cells.cell(call.caller, &self.into)?, from, rulebook, self)?;
+        release.rulebooks.extend(origin);
         if self.digest.as_ref().is_some_and(|shown| *shown != release.digest(&self.into)) {
             let error = Error::new(Code::Conflict, "the rules have changed since the dry run");
             return Err(error.hint("look at a new dry run"));
@@ -81,10 +97,7 @@ impl Tool<Services> for Promote {
     type Output = Value;
 
     fn run(self, call: &Call) -> Result<Value> {
-        let (release, head) = (self.release(call)?, |name| call.state.cells.cell(call.caller, name)?.head());
-        let left = release.rulebook.facts_left_behind(&head(&self.namespace.0)?, &head(&self.into)?)?;
-        let Self { into, goals, dry_run, expected_revision, .. } = &self;
-        Promotion { into, goals, dry_run: *dry_run, expected: expected_revision.0, left }.make(call, release)
+        self.make(call, self.release(call)?)
     }
 }
 
@@ -97,21 +110,14 @@ impl Release {
     }
 }
 
-pub(super) struct Promotion<'a> {
-    pub into: &'a str,
-    pub goals: &'a [String],
-    pub dry_run: bool,
-    pub expected: Option<u64>,
-    pub left: BTreeMap<String, usize>,
-}
-
-impl Promotion<'_> {
-    pub fn make(self, call: &Call, release: Release) -> Result<Value> {
-        let cell = call.state.cells.cell(call.caller, self.into)?.expecting(self.expected);
+impl Promote {
+    fn make(&self, call: &Call, release: Release) -> Result<Value> {
+        let cell = call.state.cells.cell(call.caller, &self.into)?.expecting(self.expected_revision.0);
         let (view, mut reply) = (cell.head()?, Map::new());
         cell.check_revision(&view)?;
         reply.insert("diff".into(), json!(release.diff));
-        reply.insert("facts_left_behind".into(), json!(self.left));
+        let left = self.source(call)?.map(|source| release.rulebook.facts_left_behind(&source, &view));
+        reply.insert("facts_left_behind".into(), json!(left.transpose()?.unwrap_or_default()));
         if self.dry_run || !self.goals.is_empty() {
             let mut trial = cell.trial(&view, &Proposal::Rulebook(release.rulebook.clone()));
             if let Ok(trial) = &mut trial {
@@ -124,7 +130,7 @@ impl Promotion<'_> {
                 let checks = release.review(call, &view, trial.as_mut().map_err(|it| &*it))?;
                 let evidence = json!({"passed": checks.iter().all(|it| it.passed), "checks": checks});
                 reply.insert("evidence".into(), evidence);
-                reply.insert("digest".into(), release.digest(self.into).into());
+                reply.insert("digest".into(), release.digest(&self.into).into());
                 reply.insert("revision".into(), view.revision().into());
                 return Ok(reply.into());
             }
@@ -140,7 +146,7 @@ impl Promotion<'_> {
 
     /// The run: one candidate, its checks, and its admission.
     fn govern(&self, call: &Call, release: Release, reply: &mut Map<String, Value>) -> Result<()> {
-        let (namespace, effects) = (Namespace(self.into.into()), vec![Promote::ABOUT.name.into()]);
+        let (namespace, effects) = (Namespace(self.into.clone()), vec![Promote::ABOUT.name.into()]);
         let started = Start { namespace, effects, credits: 1_000_000, ..Start::default() }.open(call)?;
         let (run, lease) = (&started.head.run, started.head.lease.as_ref().map(|it| it.token.clone()));
         reply.insert("run".into(), json!(run));
@@ -148,7 +154,7 @@ impl Promotion<'_> {
         let steps = || {
             let at = At { run, lease: lease.as_deref(), step: "rulebook" };
             let held = at.take(call, "call", &(), |step| {
-                if let Some(revision) = self.expected {
+                if let Some(revision) = self.expected_revision.0 {
                     step.depend_on_own_cell(revision)?;
                 }
                 step.hold_back(Promote::ABOUT.name, Kind::Release(release.into()))

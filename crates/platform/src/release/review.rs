@@ -8,6 +8,7 @@ use cells_store::{Draft, View};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use super::Promote;
 use crate::runs::Finding;
 use crate::{Call, reactor};
 
@@ -28,13 +29,6 @@ pub struct Release {
     protection: Option<Protection>,
 }
 
-/// What the caller may choose of a release.
-pub struct Terms<'a> {
-    pub retire: &'a [String],
-    pub termination: Option<Vec<Class>>,
-    pub is_operator: bool,
-}
-
 /// Whether an error is no verdict on what was being checked.
 pub fn is_of_the_host(error: &Error) -> bool {
     use Code::*;
@@ -43,10 +37,10 @@ pub fn is_of_the_host(error: &Error) -> bool {
 }
 
 impl Release {
-    pub fn new(target: &Cell<'_>, from: String, rulebook: Rulebook, terms: Terms<'_>) -> Result<Self> {
+    pub fn new(target: &Cell<'_>, from: String, rulebook: Rulebook, terms: &Promote) -> Result<Self> {
         let (view, protection) = (target.head()?, target.protection()?);
         let (name, live) = (&view.scope().namespace, Rulebook::of(&view)?);
-        let rulebook = rulebook.keeping_tests(&live, terms.retire)?;
+        let rulebook = rulebook.keeping_tests(&live, &terms.retire)?;
         let altered = rulebook.altered_fixtures(&live);
         if let Some(weakened) =
             terms.retire.iter().chain(&altered).next().filter(|_| protection.is_some() && !terms.is_operator)
@@ -57,10 +51,10 @@ impl Release {
             );
         }
         let allowed = protection.as_ref().map(|it| &it.termination);
-        let mut termination = terms.termination.or(allowed.cloned()).unwrap_or(ENDING.into());
+        let mut termination = terms.termination.0.clone().or(allowed.cloned()).unwrap_or(ENDING.into());
         termination.retain(|class| allowed.is_none_or(|allowed| allowed.contains(class)));
         let diff = Rulebook::displaced_by(&view, &rulebook)?.diff(&rulebook);
-        let (rulebooks, retired) = ([(name.clone(), live.digest())].into(), terms.retire.into());
+        let (rulebooks, retired) = ([(name.clone(), live.digest())].into(), terms.retire.clone());
         Ok(Self { from, rulebook, diff, rulebooks, retired, termination, protection })
     }
 

@@ -67,7 +67,6 @@ pub fn table() -> Vec<Entry<Services>> {
         Entry::of::<crate::release::List>(),
         Entry::of::<crate::release::Protect>(),
         Entry::of::<crate::release::Export>(),
-        Entry::of::<crate::release::Deploy>(),
         Entry::of::<crate::runs::Start>(),
         Entry::of::<crate::runs::Read>(),
         Entry::of::<crate::runs::Decide>(),

@@ -151,6 +151,7 @@ fn a_protected_cell_takes_facts_and_no_rule_by_any_route() {
     let step = json!({"run": "r", "lease": lease, "step": "s", "tool": "logic.constrain", "arguments": {"prolog": "new :- cheap(_)."}});
     assert_eq!(home.error("run.call", step)["code"], "forbidden");
     home.cells(&["load", "default", home.file("shop.pl", "")]).with_status(2);
+    assert_eq!(home.rows("probability(price(tea, 4), _P), _P =:= 1"), json!([{}]), "a battery is borrowed");
     assert_eq!(home.ok(&["export", "default"]), before);
 
     home.ok(&["assert", "default", "price(bun, 2)", "vip(ann)", "released(album7)"]);
