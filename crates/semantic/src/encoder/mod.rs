@@ -55,6 +55,7 @@ struct Layer {
 }
 
 struct Linear {
+    /// A row for each input. The file has it the other way, in which a short text takes several times as long.
     weight: Array2<f32>,
     bias: Array1<f32>,
 }
@@ -104,8 +105,9 @@ impl Encoder {
         let layer = |number| {
             let linear = |name, outputs, inputs| {
                 let name = format!("encoder.layer.{number}.{name}");
+                let weight = weights.matrix(&format!("{name}.weight"), outputs, inputs)?;
                 Ok(Linear {
-                    weight: weights.matrix(&format!("{name}.weight"), outputs, inputs)?,
+                    weight: weight.t().as_standard_layout().into_owned(),
                     bias: weights.vector(&format!("{name}.bias"), outputs)?,
                 })
             };
@@ -185,7 +187,7 @@ impl Layer {
 
 impl Linear {
     fn of(&self, tokens: &Array2<f32>) -> Array2<f32> {
-        tokens.dot(&self.weight.t()) + &self.bias
+        tokens.dot(&self.weight) + &self.bias
     }
 }
 
