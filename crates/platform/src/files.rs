@@ -54,7 +54,7 @@ fn bounded(source: impl Read, size: u64) -> io::Result<Vec<u8>> {
     if length as u64 > LARGEST { Err(too_large()) } else { Ok(bytes) }
 }
 
-fn decode(bytes: Vec<u8>, name: &str) -> Result<String> {
+pub(crate) fn decode(bytes: Vec<u8>, name: &str) -> Result<String> {
     // A large file is usually plain UTF-8, which needs no copy.
     let bytes = match Encoding::for_bom(&bytes) {
         Some(_) => bytes,

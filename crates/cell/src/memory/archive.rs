@@ -94,7 +94,7 @@ impl Transaction<'_> {
                 held = next;
             }
             offset += clause.bytes().len();
-            match self.adopt(&mut before, clause, held)? {
+            match self.adopt_clause(&mut before, clause, held)? {
                 true => added.asserted_count += 1,
                 false => added.already_known += 1,
             }
@@ -103,7 +103,7 @@ impl Transaction<'_> {
     }
 
     /// Appends a clause as it was held elsewhere, and says so. If it was there `before`, it only gains the sources.
-    pub(super) fn adopt(
+    pub(super) fn adopt_clause(
         &mut self,
         before: &mut Draft,
         clause: TermRef<'_>,

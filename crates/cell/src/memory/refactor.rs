@@ -288,7 +288,7 @@ impl Transaction<'_> {
                 if body == Some(head) {
                     continue;
                 }
-                self.adopt(&mut before, new.as_ref(), &outdated(old)?)?;
+                self.adopt_clause(&mut before, new.as_ref(), &outdated(old)?)?;
             }
             reading.note_clause(new.as_ref(), || names(old.as_row()), || None);
         }
