@@ -22,7 +22,7 @@ fn main() -> Result<()> {
     // `run` takes a tool's input as a struct, and gives its output as one.
     let facts = vec![json!("depends_on(api, auth)"), json!("depends_on(web, api)")];
     platform.run(&me, Assert { namespace: infra(), facts, ..Default::default() })?;
-    platform.run(&me, Constrain { namespace: infra(), prolog: RULES.into(), ..Default::default() })?;
+    platform.run(&me, Constrain { namespace: infra(), prolog: Some(RULES.into()), ..Default::default() })?;
 
     let prolog = Some("affects(Down, Service)".into());
     let bindings = Map::from_iter([("Down".into(), json!("auth"))]);
