@@ -151,7 +151,7 @@ impl<'a> Transaction<'a> {
                 Outcome::Added(self.add(&reading)?)
             }
             Operation::Forget(forget) => Outcome::Forgotten(self.forget(forget)?),
-            Operation::Query(query) => Outcome::Answers(self.query(query)?),
+            Operation::Query(query) => Outcome::Answers(self.query(query)?.into()),
         })
     }
 

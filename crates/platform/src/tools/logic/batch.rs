@@ -46,7 +46,7 @@ impl Batch {
 }
 
 impl Tool<Services> for Batch {
-    const ABOUT: About = About::new("logic.batch", "Do several things at once", Effect::Depends);
+    const ABOUT: About = About::new("logic.batch", "Do several things at once", Effect::Depends).by_commit();
     type Output = Value;
 
     fn run(self, call: &Call) -> Result<Value> {
@@ -58,7 +58,7 @@ impl Tool<Services> for Batch {
             let mut result = match outcome {
                 Outcome::Added(added) => to_json(&added),
                 Outcome::Forgotten(forgotten) => to_json(&forgotten),
-                Outcome::Answers(answers) => to_json(&Page::new(answers, share)),
+                Outcome::Answers(answers) => to_json(&Page::new(*answers, share)),
             };
             share.fit(&mut result);
             result

@@ -50,12 +50,15 @@ uncalled(Goal, Inner) :- ( nonvar(Goal), Goal = call(Rest) -> uncalled(Rest, Inn
 
 as_written(Held, user:Goal) :- subsumes_term(user:solve(_), Held), Held = user:solve(Goal).
 
-% An expression draws a random number or reads the clock.
+% An expression draws a random number or reads the clock, or has what versions of SWI-Prolog disagree on.
 is_changeable(Expression) :- acyclic_term(Expression), has_changeable(Expression).
 
 has_changeable(Term) :-
-    (   compound(Term) -> ( Term = random(_) -> true ; arg(_, Term, Part), has_changeable(Part) -> true )
-    ;   atom(Term), memberchk(Term, [random_float, cputime, realtime])
+    (   compound(Term)
+    ->  (   compound_name_arity(Term, Name, _), memberchk(Name, [random, cmpr, maxr, minr]) -> true
+        ;   arg(_, Term, Part), has_changeable(Part) -> true
+        )
+    ;   atom(Term), memberchk(Term, [random_float, cputime, realtime, nan])
     ).
 
 primitive('$ask'(Question, Answer), ask(host(Question), Answer)).
@@ -113,7 +116,8 @@ safe_options(Options, Safe) :- must_be(list(nonvar), Options), include(is_safe_o
 
 is_safe_option(Option) :-
     Option =.. [Name, _],
-    memberchk(Name, [quoted, ignore_ops, numbervars, max_depth, priority, spacing, variable_names, fullstop, nl, max_length]).
+    memberchk(Name, [quoted, ignore_ops, numbervars, max_depth, priority, spacing, variable_names, fullstop,
+                     nl, max_length]).
 
 format_goal(_, Goal) :- ignore(solve(Goal)).
 format_term(_, Term, Options) :- write_safely(current_output, Term, Options).
@@ -121,7 +125,8 @@ format_term(_, Term, Options) :- write_safely(current_output, Term, Options).
 :- format_predicate(@, format_goal(_, _)).
 :- format_predicate('W', format_term(_, _, _)).
 
-other_variables(Term, Bound, Others) :- term_variables(Bound, Known), term_variables(Known-Term, All), append(Known, Others, All).
+other_variables(Term, Bound, Others) :-
+    term_variables(Bound, Known), term_variables(Known-Term, All), append(Known, Others, All).
 
 shape_hash(Term, Hash) :- copy_term_nat(Term, Copy), numbervars(Copy, 0, _), term_hash(Copy, Hash).
 

@@ -97,7 +97,9 @@ inner_body(Body, Rule, Recorded) :-
     (   Rule == none -> Recorded = Safe ; Recorded = (fired(Rule), Safe) ).
 
 written(Reference, Clause) :-
-    (   source(Reference, _, Source) -> Clause = Source ; clause(Stored, true, Reference), renamed('p ', Clause, Stored) ).
+    (   source(Reference, _, Source) -> Clause = Source
+    ;   clause(Stored, true, Reference), renamed('p ', Clause, Stored)
+    ).
 
 % A term without the `user:` or library names before it.
 unqualified(Term, Plain) :-
@@ -156,7 +158,8 @@ add(End, Qualified) :-
         arrange(Predicate)
     ).
 
-put(End, Clause) :- sig_atomic(( add_clause(End, none, Clause, Reference), assertz(added(Reference, End)) )), drop_tables.
+put(End, Clause) :-
+    sig_atomic(( add_clause(End, none, Clause, Reference), assertz(added(Reference, End)) )), drop_tables.
 
 matching(Head, Body, Reference) :-
     renamed('p ', Head, Stored),

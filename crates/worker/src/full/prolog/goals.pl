@@ -21,7 +21,8 @@ solve(Closure, A, B, C, D, E) :- solve_with(Closure, [A, B, C, D, E]).
 solve(Closure, A, B, C, D, E, F) :- solve_with(Closure, [A, B, C, D, E, F]).
 solve(Closure, A, B, C, D, E, F, G) :- solve_with(Closure, [A, B, C, D, E, F, G]).
 
-solve_with(Closure, Extra) :- ( extended(Closure, Extra, Goal) -> solve(Goal) ; innermost(Closure, Bad), must_be(callable, Bad) ).
+solve_with(Closure, Extra) :-
+    ( extended(Closure, Extra, Goal) -> solve(Goal) ; innermost(Closure, Bad), must_be(callable, Bad) ).
 
 innermost(Closure, Inner) :- ( nonvar(Closure), Closure = _:Rest -> innermost(Rest, Inner) ; Inner = Closure ).
 
@@ -31,7 +32,8 @@ extended(Closure, Extra, Goal) :-
     ;   parts(Closure, Name, Own), append(Own, Extra, All), Goal =.. [Name|All]
     ).
 
-parts(Goal, Name, Arguments) :- ( compound(Goal) -> compound_name_arguments(Goal, Name, Arguments) ; Goal =.. [Name|Arguments] ).
+parts(Goal, Name, Arguments) :-
+    ( compound(Goal) -> compound_name_arguments(Goal, Name, Arguments) ; Goal =.. [Name|Arguments] ).
 
 % renamed(+Prefix, ?Goal, ?Renamed)
 renamed(Prefix, Goal, Renamed) :-
@@ -114,7 +116,8 @@ quantified(Goal, Scope, Safe) :-
 
 provided(Name, Arity, Library, Effect, Provider) :-
     (   provider(Name, Arity, Found) -> true
-    ;   sig_atomic(uncounted(( find_provider(Name, Arity, Library, Effect, Found), assertz(provider(Name, Arity, Found)) )))
+    ;   sig_atomic(uncounted(( find_provider(Name, Arity, Library, Effect, Found),
+                               assertz(provider(Name, Arity, Found)) )))
     ),
     Provider = Found.
 
@@ -145,7 +148,8 @@ engine_builtin(Name) :-
                       use_module, ensure_loaded, current_arithmetic_function, term_string, atom_to_term,
                       read_term_from_atom, read_from_codes ]).
 
-our_library(Library) :- memberchk(Library, [library, yall, gensym, debug, backcomp, prolog_code, 'dcg/high_order']).
+our_library(Library) :-
+    memberchk(Library, [library, yall, gensym, debug, backcomp, prolog_code, ordsets, ugraphs, 'dcg/high_order']).
 our_builtin(Name) :-
     memberchk(Name, [ apply, ^, time, strip_module, expand_term, phrase, call_dcg, discontiguous, multifile, not,
                       catch_with_backtrace, setup_call_cleanup, ansi_format, listing, print, repeat ]).

@@ -64,7 +64,8 @@ best(key(Name, Kinds, Key), Joins-Values) :-
     b_setval(negated, false),
     call(Closure).
 
-opened(Kind, Key, Argument, Pairs, Rest) :- ( var(Kind) -> Argument = Key, Pairs = Rest ; Pairs = [Kind-Argument|Rest] ).
+opened(Kind, Key, Argument, Pairs, Rest) :-
+    ( var(Kind) -> Argument = Key, Pairs = Rest ; Pairs = [Kind-Argument|Rest] ).
 
 better(Joins-Old, _-New, Joins-Best) :- maplist(joined, Joins, Old, New, Best).
 
@@ -78,7 +79,8 @@ joined(Join, Old, New, Best) :-
 
 % tabled(+Call, ?Order): a complete table gives its answers in the standard order. One that is still being
 % filled, because its caller is part of it, gives them as they come.
-tabled(Call, Order) :- term_attvars(Call, [_|_]), !, copy_term_nat(Call-Order, Copy-Key), tabled(Copy, Key), Call = Copy.
+tabled(Call, Order) :-
+    term_attvars(Call, [_|_]), !, copy_term_nat(Call-Order, Copy-Key), tabled(Copy, Key), Call = Copy.
 tabled(Call, Order) :-
     (   uses_tables -> true ; assertz(uses_tables) ),
     (   Call = best(Key, _) -> Open = best(Key, _) ; Open = Call ),
@@ -92,7 +94,8 @@ tabled(Call, Order) :-
     ;   call(Open), Open = Call
     ).
 
-negates_itself(Head) :- renamed('p ', Goal, Head), functor(Goal, Name, Arity), permission_error(recurse_through, negation, Name/Arity).
+negates_itself(Head) :-
+    renamed('p ', Goal, Head), functor(Goal, Name, Arity), permission_error(recurse_through, negation, Name/Arity).
 
 table_status(Call, Status) :- current_table(user:Call, Table), '$tbl_table_status'(Table, Status).
 
