@@ -1,6 +1,6 @@
 //! A call with an `idempotency_key` runs at most once, across processes and restarts.
 //!
-//! The key is claimed with the call's entry in the journal, and the claim then becomes the reply.
+//! The key is claimed with the call's commit or with its entry in the journal, and the claim then becomes the reply.
 
 use std::time::Duration;
 
@@ -22,6 +22,8 @@ const POLL: Duration = Duration::from_millis(10);
 pub(crate) enum Use {
     /// By the call with this id, which is running or was lost.
     Claimed(String),
+    /// By a call that committed at this time, and has yet to keep its reply.
+    Committed(Time),
     Replied(Value),
     /// With this message, after it had changed something.
     Failed(String),
@@ -81,10 +83,14 @@ impl Key {
                 }
                 // It may have ended since the claim was read, so the claim is read once more.
                 Use::Claimed(call) if !journal::is_leased(store, &call)? => unleased = Some(call),
-                Use::Claimed(_) if caller.cancel.is_cancelled() => {
+                Use::Committed(time) if now().abs_diff(time) > journal::LEASE.unsigned_abs() => {
+                    let message = "the first call with this key was committed, and its reply was lost";
+                    return Err(Error::new(Code::OutcomeUnknown, message).with("committed", true));
+                }
+                _ if caller.cancel.is_cancelled() => {
                     return Err(Error::new(Code::Cancelled, "the request was cancelled"));
                 }
-                Use::Claimed(_) => std::thread::sleep(POLL),
+                _ => std::thread::sleep(POLL),
             }
         }
     }
@@ -93,6 +99,12 @@ impl Key {
     pub fn claim(&self, batch: &mut Batch, caller: &Caller, call: &str) {
         let record = encode(&(self.digest, Use::Claimed(call.into())));
         batch.put_if(&shelf(caller), &self.name, record, None, None);
+    }
+
+    /// As [`Self::claim`], in the commit that is the call's whole effect.
+    pub fn claim_committed(&self, batch: &mut Batch, caller: &Caller) {
+        let record = encode(&(self.digest, Use::Committed(now())));
+        batch.put_if(&shelf(caller), &self.name, record, Some(now() + KEPT_FOR), None);
     }
 
     /// Keeps how the call ended. With nothing to keep, the key may be used again.

@@ -16,7 +16,7 @@ use crate::passage::{Passage, is_unknown};
 use crate::step::{Step, save};
 use crate::{AuditEntry, Budget, Call, Caller, Code, Error, Gateway, Result, credits, decode, encode, lock};
 
-const LEASE: Time = 5_000_000;
+pub(crate) const LEASE: Time = 5_000_000;
 const RENEWAL: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

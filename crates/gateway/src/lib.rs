@@ -6,6 +6,7 @@ mod budget;
 mod credits;
 mod idempotency;
 mod journal;
+mod once;
 mod passage;
 mod policy;
 mod reentry;
@@ -150,11 +151,13 @@ impl<S: Send + Sync + 'static> Gateway<S> {
             Effect::Reads => None,
             _ => Key::take(caller, tool.about.name, &mut arguments)?,
         };
-        let run = |call: &Call<S>| (tool.call)(call, arguments);
-        match key.filter(|_| caller.rights > Rights::Read) {
-            Some(key) => passage.run_journalled(budget, Some(key), None, run),
-            None => passage.run(budget, run),
-        }
+        let run = |arguments| move |call: &Call<S>| (tool.call)(call, arguments);
+        let Some(key) = key.filter(|_| caller.rights > Rights::Read) else {
+            return passage.run(budget, run(arguments));
+        };
+        let is_simple = tool.about.acts_by_commit && proof.is_none();
+        let once = is_simple.then(|| passage.run_once(budget, &key, run(arguments.clone()))).flatten();
+        once.unwrap_or_else(|| passage.run_journalled(budget, Some(key), None, run(arguments)))
     }
 
     /// A tool's arguments, as it declares them.

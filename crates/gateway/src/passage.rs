@@ -10,6 +10,7 @@ use std::time::Instant;
 use cells_cell::{Dispatched, Gate, ProofCall};
 use cells_store::{Batch, EntryId};
 
+use crate::once::Claim;
 use crate::policy::{Action, Question, Resource};
 use crate::reentry::Tally;
 use crate::{
@@ -60,6 +61,7 @@ pub(crate) struct Account {
     pub journalled: bool,
     /// Whether the call, or one that it led to, may have changed anything.
     pub acted: bool,
+    pub claim: Claim,
 }
 
 impl<S: Send + Sync + 'static> Passage<S> {
@@ -108,7 +110,8 @@ impl<S: Send + Sync + 'static> Passage<S> {
     }
 
     fn permits(&self, action: Action, resource: Resource<'_>) -> Result<bool> {
-        if matches!(resource, Resource::Cell(name) | Resource::Collection(name) if !self.caller.reaches(name)) {
+        if matches!(resource, Resource::Cell(name) | Resource::Collection(name) if !self.caller.reaches(name))
+        {
             return Ok(false);
         }
         self.gateway.0.policy.permits(&self.question(action, resource))
@@ -328,6 +331,9 @@ impl<S: Send + Sync + 'static> Gate for Passage<S> {
         if !account.audited && !account.journalled {
             self.entry(&account, "ok".into(), price).write(&mut batch);
         }
+        if let Claim::Due(key) = &account.claim {
+            key.claim_committed(&mut batch, &self.caller);
+        }
         batch
     }
 
@@ -336,6 +342,9 @@ impl<S: Send + Sync + 'static> Gate for Passage<S> {
         account.records = Batch::default();
         (account.charged, account.audited) = (true, !account.journalled);
         account.acted |= changed;
+        if matches!(account.claim, Claim::Due(_)) {
+            account.claim = Claim::Made;
+        }
     }
 
     fn keep(&self, records: Batch) {
@@ -343,6 +352,7 @@ impl<S: Send + Sync + 'static> Gate for Passage<S> {
     }
 
     fn dispatch(self: Arc<Self>, call: &ProofCall<'_>) -> Result<Dispatched> {
+        lock(&self.account).claim.check_escape()?;
         // The proof's calls must not spend the credit that its own query needs.
         self.reserve()?;
         Reentry::serve(self, call)

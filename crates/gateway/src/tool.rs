@@ -31,17 +31,24 @@ pub struct About {
     pub effect: Effect,
     /// Whether MCP lists it by default. Every listed tool takes room in a model's context.
     pub everyday: bool,
+    /// Whether it acts only by a commit that holds its account, and by the tools that its proofs call.
+    pub acts_by_commit: bool,
 }
 
 impl About {
     /// An everyday tool that costs one credit.
     pub const fn new(name: &'static str, title: &'static str, effect: Effect) -> Self {
-        Self { name, title, cost: 1, effect, everyday: true }
+        Self { name, title, cost: 1, effect, everyday: true, acts_by_commit: false }
     }
 
     /// The same, listed only on request.
     pub const fn optional(self) -> Self {
         Self { everyday: false, ..self }
+    }
+
+    /// The same, acting only by its commit.
+    pub const fn by_commit(self) -> Self {
+        Self { acts_by_commit: true, ..self }
     }
 
     /// The name without dots, which several MCP clients refuse.

@@ -76,6 +76,28 @@ fn a_repeated_key_gives_the_first_result_in_any_process() {
 }
 
 #[test]
+fn a_keyed_write_is_made_once_and_leaves_no_claim_if_its_process_dies_first() {
+    let home = Home::new();
+    home.call("logic.assert", json!({"facts": ["hits(0)"]}));
+    let bump = |pause: &str, key: &str| json!({"prolog": format!("{pause}, retract(hits(N)), M is N + 1, assertz(hits(M))"), "idempotency_key": key});
+    let replies = at_once(6, || home.call("logic.query", bump("forall(between(1, 100000, _), true)", "a")));
+    assert!(replies.iter().all(|reply| reply == &replies[0]));
+    assert_eq!((&replies[0]["results"], home.used()), (&json!([{"N": 0, "M": 1}]), 2));
+
+    home.call("logic.assert", json!({"facts": ["held(yes)"]}));
+    let slow = bump("(held(_) -> forall(repeat, true) ; true)", "b");
+    let mut doomed = home
+        .command(env!("CARGO_BIN_EXE_cells"))
+        .args(["call", "logic.query", &slow.to_string()])
+        .spawn()
+        .unwrap();
+    std::thread::sleep(std::time::Duration::from_millis(300));
+    doomed.kill().and_then(|()| doomed.wait()).unwrap();
+    home.call("logic.forget", json!({"pattern": "held(_)"}));
+    assert_eq!(home.call("logic.query", slow)["results"], json!([{"N": 1, "M": 2}]));
+}
+
+#[test]
 fn a_call_whose_process_dies_is_unknown_keeps_its_reservation_and_is_not_sent_again() {
     let (home, endpoint) = (Home::new(), Endpoint::start());
     endpoint.serve(&home, "price = 4\nseconds = 60\n[credits]\nmetered = true");

@@ -109,7 +109,7 @@ impl Forget {
 }
 
 impl Tool<Services> for Forget {
-    const ABOUT: About = About::new("logic.forget", "Remove facts or rules", Effect::Removes);
+    const ABOUT: About = About::new("logic.forget", "Remove facts or rules", Effect::Removes).by_commit();
     type Output = Committed<Removed>;
 
     fn run(mut self, call: &Call) -> Result<Self::Output> {

@@ -119,7 +119,7 @@ pub(super) fn look_back(
 }
 
 impl Tool<Services> for Query {
-    const ABOUT: About = About::new("logic.query", "Run a goal that may write", Effect::Depends);
+    const ABOUT: About = About::new("logic.query", "Run a goal that may write", Effect::Depends).by_commit();
     type Output = Page;
 
     fn run(self, call: &Call) -> Result<Page> {

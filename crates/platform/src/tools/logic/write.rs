@@ -52,7 +52,7 @@ impl Assert {
 }
 
 impl Tool<Services> for Assert {
-    const ABOUT: About = About::new("logic.assert", "Store facts", Effect::Adds);
+    const ABOUT: About = About::new("logic.assert", "Store facts", Effect::Adds).by_commit();
     type Output = Committed<Added>;
 
     fn run(self, call: &Call) -> Result<Self::Output> {
@@ -101,7 +101,7 @@ pub struct Constrained {
 }
 
 impl Tool<Services> for Constrain {
-    const ABOUT: About = About::new("logic.constrain", "Store rules", Effect::Adds);
+    const ABOUT: About = About::new("logic.constrain", "Store rules", Effect::Adds).by_commit();
     type Output = Constrained;
 
     fn run(mut self, call: &Call) -> Result<Constrained> {
