@@ -78,6 +78,7 @@ impl Worker {
         if matches!(notice, Ok(Notice::Done(_) | Notice::Tried(_) | Notice::Verified(_))) {
             self.share = None;
         }
+        self.share.iter_mut().for_each(Share::step_aside);
         match notice {
             Ok(Notice::Failed(cause)) => Err(Fault::Ended(cause)),
             Ok(notice) => Ok(notice),
@@ -86,7 +87,7 @@ impl Worker {
     }
 
     fn flush(&mut self) -> Result<(), Fault> {
-        self.share.get_or_insert_with(|| Share::new(self.tenant, self.process.id())).review();
+        self.share.get_or_insert_with(|| Share::new(self.tenant, self.process.id()));
         let sent = self.channel.get_mut().write_all(&self.unsent);
         self.unsent.clear();
         self.unsent.shrink_to(2 * BLOCK);

@@ -8,8 +8,6 @@
 )]
 mod native;
 
-pub mod cores;
-
 use std::ffi::OsString;
 use std::io;
 use std::os::fd::{FromRawFd, OwnedFd};
@@ -78,6 +76,12 @@ pub fn start(program: Option<&Path>, arguments: &[OsString]) -> io::Result<(Chil
 pub fn end_group(worker: &Child) {
     // SAFETY: the call takes no pointer. Until the worker is waited for, no other group can have its number.
     unsafe { libc::killpg(worker.id() as i32, libc::SIGKILL) };
+}
+
+/// Stops or continues the same processes. If the host dies meanwhile, the system wakes them with a hang-up.
+pub fn pause_group(worker: u32, paused: bool) {
+    // SAFETY: as for `end_group`.
+    unsafe { libc::killpg(worker as i32, if paused { libc::SIGSTOP } else { libc::SIGCONT }) };
 }
 
 /// What an overseer says to SWI-Prolog while a goal runs.

@@ -180,24 +180,22 @@ fn a_tenant_with_many_long_queries_leaves_some_cores_to_another() {
     let home = Home::new();
     home.file("cells.toml", ENDLESS);
     let (server, greedy) = (Server::start(&home), home.key(&["--user", "greedy"]));
-    let allowed = |pid: &str| {
-        let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap_or_default();
-        status.lines().find(|line| line.starts_with("Cpus_allowed:")).map(str::to_owned)
-    };
-    let confined = || {
-        let workers =
-            home.command("pgrep").args(["-P", &server.process.id().to_string()]).output().unwrap().stdout;
-        let masks: Vec<_> = String::from_utf8(workers).unwrap().lines().filter_map(allowed).collect();
-        masks.into_iter().filter(|mask| Some(mask) != allowed("self").as_ref()).count()
+    let paused = || {
+        let stopped = ["-r", "T", "-P", &server.process.id().to_string()];
+        String::from_utf8(home.command("pgrep").args(stopped).output().unwrap().stdout).unwrap()
     };
     // A cell has at most eight workers.
     if (2..=8).contains(&cores) {
         let mut running: Vec<_> = (0..cores).map(|_| begin(&server, &greedy, RUNAWAY)).collect();
         server.await_metric(&format!("cells_calls_running {cores}"));
-        assert_eq!(confined(), 0);
+        assert_eq!(paused(), "");
         server.call("logic.query", goal("true"));
-        until("all its workers are confined", || confined() == cores);
+        let mut seen = std::collections::BTreeSet::new();
+        until("each of its workers has waited for a turn", || {
+            seen.extend(paused().lines().map(str::to_owned));
+            seen.len() == cores
+        });
         running.truncate(1);
-        until("its last worker is free", || confined() == 0);
+        until("its last worker is free", || paused().is_empty());
     }
 }
