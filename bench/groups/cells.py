@@ -1,6 +1,5 @@
 """Durable cells, whole processes: loading, waking, starting, the size of a worker, and admitting rules."""
 
-import json
 import os
 import shutil
 import statistics
@@ -10,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from bench import systems
+from bench import mcp, systems
 from bench.harness import ROOT, BenchError, Command, Options, execute, heading, measure, row
 
 RULEBOOK = ROOT.parent / "examples" / "discount_rules.pl"
@@ -33,23 +32,13 @@ class Home:
     @contextmanager
     def awake(self, namespaces: Sequence[str], goal: str, shows: str) -> Iterator[tuple[int, list[int]]]:
         """A server that has answered the goal in each cell: its process id, and those of its workers."""
-        pipe = subprocess.PIPE
-        with subprocess.Popen([self.cells, "mcp"], stdin=pipe, stdout=pipe, env=self.env, text=True) as server:
-            assert server.stdin
-            assert server.stdout
-            client = {"name": "bench", "version": "0"}
-            hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": client}
-            messages: list[dict[str, object]] = [{"id": 0, "method": "initialize", "params": hello}]
-            messages.append({"method": "notifications/initialized"})
-            for number, namespace in enumerate(namespaces, 1):
-                call = {"name": "logic_query", "arguments": {"namespace": namespace, "prolog": goal}}
-                messages.append({"id": number, "method": "tools/call", "params": call})
-            for message in messages:
-                print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
-                reply = server.stdout.readline() if "id" in message else ""
-                if message.get("id") and shows not in reply:
+        with mcp.connected([self.cells, "mcp"], self.env) as session:
+            for namespace in namespaces:
+                reply, _ = session.call("logic_query", {"namespace": namespace, "prolog": goal})
+                if shows not in str(reply):
                     raise BenchError(f"`{goal}` gave {reply}")
-            yield server.pid, [int(pid) for pid in execute(["pgrep", "-P", str(server.pid)]).stdout.split()]
+            host = session.server.pid
+            yield host, [int(pid) for pid in execute(["pgrep", "-P", str(host)]).stdout.split()]
 
 
 def seconds(command: Command, shows: str = "", env: dict[str, str] | None = None) -> float:

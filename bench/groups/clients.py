@@ -57,10 +57,15 @@ async def race(name: str, rounds: int, *ways: Callable[[], object]) -> None:
     row(name, f"{ours:,.0f}", f"{raw:,.0f}", f"{ours / raw - 1:+.0%}")
 
 
-async def python(options: Options, server: Served) -> None:
+def find_package() -> None:
+    """Lets `logic_cells` be imported from the checkout."""
     if not importlib.util.find_spec("httpx"):
         raise BenchError("httpx is missing: run the bench with .venv/bin/python")
     sys.path.insert(0, str(CLIENTS / "python"))
+
+
+async def python(options: Options, server: Served) -> None:
+    find_package()
     import httpx
     import logic_cells
 

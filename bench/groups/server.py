@@ -39,7 +39,7 @@ class Served:
     def connect(self) -> HTTPConnection:
         return HTTPConnection(self.address, timeout=120)
 
-    def post(self, path: str, body: object, shows: str = "", connection: HTTPConnection | None = None) -> None:
+    def post(self, path: str, body: object, shows: str = "", connection: HTTPConnection | None = None) -> str:
         link = connection or self.connect()
         headers = {"Authorization": f"Bearer {self.key}", "Content-Type": "application/json"}
         link.request("POST", path, json.dumps(body), headers)
@@ -48,6 +48,7 @@ class Served:
             link.close()
         if shows not in reply:
             raise BenchError(f"{path} gave {reply[:300]}, without {shows!r}")
+        return reply
 
     def wrk(self, path: str, body: object, connections: int, seconds: int) -> dict[str, float]:
         """The rate, and the percentiles in µs, of a request whose answer is checked first."""

@@ -14,7 +14,7 @@ from contextlib import closing, contextmanager
 from itertools import count
 from pathlib import Path
 
-from bench import systems
+from bench import mcp, systems
 from bench.groups.cells import Home
 from bench.harness import BenchError, Command, Options, heading, require, row
 
@@ -32,27 +32,8 @@ Call = Callable[[str, dict[str, object]], float]
 @contextmanager
 def client(command: Command, env: dict[str, str]) -> Iterator[Call]:
     """Calls the tools of an MCP server, one at a time, and gives the milliseconds that each took."""
-    pipe, quiet = subprocess.PIPE, subprocess.DEVNULL
-    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=quiet, env=env, text=True) as server:
-
-        def send(message: dict[str, object]) -> str:
-            assert server.stdout
-            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
-            return str(server.stdout.readline()) if "id" in message else ""
-
-        def call(tool: str, arguments: dict[str, object]) -> float:
-            start = time.perf_counter()
-            reply = send({"id": 1, "method": "tools/call", "params": {"name": tool, "arguments": arguments}})
-            elapsed = time.perf_counter() - start
-            if json.loads(reply)["result"].get("isError"):
-                raise BenchError(f"{tool} {arguments} gave {reply}")
-            return elapsed * 1000
-
-        about = {"name": "bench", "version": "0"}
-        hello = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": about}
-        send({"id": 0, "method": "initialize", "params": hello})
-        send({"method": "notifications/initialized"})
-        yield call
+    with mcp.connected(command, env) as session:
+        yield lambda tool, arguments: session.call(tool, arguments)[1] * 1000
 
 
 def median(write: Callable[[int], float], runs: int) -> float:
