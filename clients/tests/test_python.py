@@ -112,6 +112,21 @@ def test_with_retries_each_write_happens_once(server, key, cells):
     assert [row["N"] for row in cells.query("c", "n(N)")] == list(range(12))
 
 
+def test_a_write_that_may_have_run_is_not_reported_as_unsent(server, key, monkeypatch):
+    send, sent = httpx.Client.send, []
+
+    def lose_the_reply_and_then_the_server(http, request):
+        if sent:
+            raise httpx.ConnectError("refused")
+        sent.append(send(http, request))
+        raise httpx.ReadError("reset")
+
+    monkeypatch.setattr(httpx.Client, "send", lose_the_reply_and_then_the_server)
+    with logic_cells.connect(server.url, key, retries=1) as client, pytest.raises(errors.OutcomeUnknown):
+        client.query("lost", "assertz(n(1))")
+    assert sent[0].is_success
+
+
 def test_threads_share_a_client(cells):
     with ThreadPoolExecutor(4) as pool:
         squares = pool.map(lambda n: cells.query("c", "S is N * N", {"N": n}).first()["S"], range(40))
@@ -155,6 +170,13 @@ def test_polars_frames_go_in_and_come_out_whole(cells):
     cells.load_frame("c", "order", frame, source="orders")
     cells.load_frame("c", "order", frame, source="orders")
     assert cells.table("c", "order/3").to_polars().equals(frame)
+
+
+@pytest.mark.parametrize("values", [[2**53 + 1, 1.5], [1, "a"], [True, 2], [[1, 2], ["a"]], [1, 1.5], [[1], [1.5]]])
+def test_a_column_of_mixed_values_keeps_each(cells, values):
+    rows = cells.query("c", "member(X, Values)", {"Values": values})
+    for column in (rows.to_pandas()["X"].tolist(), rows.to_polars()["X"].to_list()):
+        assert column == values and (column[0] is True) == (values[0] is True)
 
 
 def test_tables_and_proofs_display_and_text_stays_text(cells):

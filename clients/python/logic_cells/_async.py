@@ -1,7 +1,6 @@
 """The client for asyncio. It mirrors the blocking one, and shares with it all but the waiting."""
 
 import asyncio
-import itertools
 from collections.abc import AsyncIterator, Coroutine, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -56,7 +55,7 @@ class AsyncClient(Calls[Coroutine[Any, Any, Reply]]):
             await asyncio.to_thread(self._server.stop)
 
     async def _send(self, request: httpx.Request) -> Reply:
-        failures = itertools.count()
+        failures: list[CellsError] = []
         while True:
             try:
                 outcome = self._wire.outcome(await self._http.send(request))
@@ -64,7 +63,8 @@ class AsyncClient(Calls[Coroutine[Any, Any, Reply]]):
                 outcome = self._wire.outcome(error)
             if not isinstance(outcome, CellsError):
                 return outcome
-            await asyncio.sleep(self._wire.pause(request, outcome, next(failures)))
+            failures.append(outcome)
+            await asyncio.sleep(self._wire.pause(request, failures))
 
     async def call(self, tool: str, /, **arguments: Any) -> Reply:
         return await self._send(self._wire.call(tool, arguments))

@@ -37,19 +37,39 @@ def _cell(column: str, value: Any) -> Any:
     return None
 
 
+def _share_a_type(values: list[Any]) -> bool:
+    """Whether a column of one type can hold them all unchanged. Both libraries convert without a word."""
+    present = [value for value in values if value is not None]
+    kinds = set(map(type, present))
+    if kinds == {list}:
+        return _share_a_type([item for items in present for item in items])
+    if kinds == {int, float}:
+        return all(isinstance(value, float) or abs(value) <= 2**53 for value in present)
+    return len(kinds) <= 1
+
+
 def to_pandas(rows: list[Row], columns: Sequence[str]) -> "pandas.DataFrame":
     import pandas
 
     table = {}
     for name in columns:
         values = [row.get(name) for row in rows]
-        kinds = set(map(type, values))
-        # Left to itself, pandas turns integers with a gap into floats, which loses the digits of a long id.
-        table[name] = pandas.Series(pandas.array(values) if kinds == {int, type(None)} else values)
+        if set(map(type, values)) == {int, type(None)}:
+            # Left to itself, pandas turns integers with a gap into floats, which loses the digits of a long id.
+            table[name] = pandas.Series(pandas.array(values))
+        else:
+            table[name] = pandas.Series(values, dtype=None if _share_a_type(values) else object)
     return pandas.DataFrame(table, index=range(len(rows)))
 
 
 def to_polars(rows: list[Row], columns: Sequence[str]) -> "polars.DataFrame":
     import polars
 
-    return polars.DataFrame(rows, schema=list(columns), infer_schema_length=None)
+    table = {}
+    for name in columns:
+        values = [row.get(name) for row in rows]
+        if _share_a_type(values):
+            table[name] = polars.DataFrame([{name: value} for value in values], [name], infer_schema_length=None)[name]
+        else:
+            table[name] = polars.Series(values, dtype=polars.Object)
+    return polars.DataFrame(table)

@@ -1,6 +1,5 @@
 """The blocking client."""
 
-import itertools
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -59,7 +58,7 @@ class Client(Calls[Reply]):
             self._server.stop()
 
     def _send(self, request: httpx.Request) -> Reply:
-        failures = itertools.count()
+        failures: list[CellsError] = []
         while True:
             try:
                 outcome = self._wire.outcome(self._http.send(request))
@@ -67,7 +66,8 @@ class Client(Calls[Reply]):
                 outcome = self._wire.outcome(error)
             if not isinstance(outcome, CellsError):
                 return outcome
-            time.sleep(self._wire.pause(request, outcome, next(failures)))
+            failures.append(outcome)
+            time.sleep(self._wire.pause(request, failures))
 
     def call(self, tool: str, /, **arguments: Any) -> Reply:
         return self._send(self._wire.call(tool, arguments))

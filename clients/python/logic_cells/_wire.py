@@ -114,10 +114,14 @@ class Wire:
         message = f"{self.url} answered with status {response.status_code}, and not as Logic Cells does"
         return errors.from_details({"code": code, "message": message})
 
-    def pause(self, request: httpx.Request, error: errors.CellsError, failures: int) -> float:
-        """Seconds to wait before the request is sent again. Raises the error if it must not be."""
+    def pause(self, request: httpx.Request, failures: list[errors.CellsError]) -> float:
+        """Seconds to wait before the request is sent again. Raises an error if it must not be."""
+        error = failures[-1]
         keyed = request.url != self._mcp_url  # With retries on, every other write has an idempotency key.
         repeatable = isinstance(error, _TURNED_AWAY) or (keyed and isinstance(error, errors.OutcomeUnknown))
-        if not repeatable or failures >= self._retries:
+        if not repeatable:
             raise error
-        return float(error.details.get("retry_after", backoff(failures)))
+        if len(failures) > self._retries:
+            # Being turned away now does not show that an earlier attempt was.
+            raise next((lost for lost in failures if isinstance(lost, errors.OutcomeUnknown)), error)
+        return float(error.details.get("retry_after", backoff(len(failures) - 1)))
