@@ -50,9 +50,9 @@ class Served:
             raise BenchError(f"{path} gave {reply[:300]}, without {shows!r}")
         return reply
 
-    def wrk(self, path: str, body: object, connections: int, seconds: int) -> dict[str, float]:
+    def wrk(self, path: str, body: object, connections: int, seconds: int, shows: str = ANSWER) -> dict[str, float]:
         """The rate, and the percentiles in µs, of a request whose answer is checked first."""
-        self.post(path, body, ANSWER)
+        self.post(path, body, shows)
         options = ["-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", "10s", "-s", str(ROOT / "server/post.lua")]
         command = [require("wrk", "wrk"), *options, f"http://{self.address}{path}", "--", self.key, json.dumps(body)]
         figures: dict[str, float] = json.loads(execute(command).stdout.splitlines()[-1])
@@ -139,14 +139,15 @@ def footprint(server: Served) -> list[str]:
     return [f"{len(workers):,}", f"{kib / 1024:,.0f}"]
 
 
+def each(server: Served, count: int, path: str, text: str, shows: str) -> None:
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda n: server.post(path, {"namespace": f"c{n}", "prolog": text}, shows), range(count)))
+
+
 def crowd(options: Options) -> None:
     home, rules = Home(options), RULEBOOK.read_text()
     awake, asleep = (100, 1000) if options.quick else (1000, 10_000)
     heading("Many cells, each with the rulebook", systems.versions(options.cells), ["Cells", "Workers", "MiB"])
-
-    def each(server: Served, count: int, path: str, text: str, shows: str) -> None:
-        with ThreadPoolExecutor(8) as pool:
-            list(pool.map(lambda n: server.post(path, {"namespace": f"c{n}", "prolog": text}, shows), range(count)))
 
     with serving(home) as server:
         row("none", *footprint(server))
