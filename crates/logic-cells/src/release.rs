@@ -169,7 +169,7 @@ impl Command {
             Self::Rollback { namespace, write } => {
                 let (namespace, expected_revision) =
                     (Namespace(namespace), ExpectedRevision(write.expected_revision));
-                (session()?.run(Rollback { namespace, expected_revision }), write_rollback)
+                (session()?.run(Rollback { namespace, expected_revision, is_operator: true }), write_rollback)
             }
             Self::Release(Release::List { namespace, .. }) => {
                 (session()?.run(List { namespace: Namespace(namespace) }), write_releases)

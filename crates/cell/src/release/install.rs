@@ -24,7 +24,7 @@ impl Transaction<'_> {
         for predicate in &predicates {
             let definition = book.predicates.get(predicate);
             let whole = definition.map_or_else(|| declared.covers(predicate), |it| it.whole);
-            let old = sort_out(self.draft, predicate, whole, &mut shipped)?;
+            let old = sort_out(self.draft, predicate, whole, definition, &mut shipped)?;
             let is_dropped = definition.is_none() && !old.is_empty();
             self.replace(predicate, old, definition.map_or(&[], |it| &it.clauses), &mut reading)?;
             if is_dropped && self.draft.predicate(predicate).is_some_and(|held| held.facts == 0) {
@@ -68,7 +68,7 @@ impl Transaction<'_> {
         let wanted: foldhash::HashSet<&Term> = new.iter().map(|it| &it.term).collect();
         let is_book = |(clause, belongs): &(Clause, bool)| *belongs || wanted.contains(&clause.term);
         let (book, live): (Vec<_>, Vec<_>) = old.into_iter().partition(is_book);
-        let last = book.last().map(|(clause, _)| clause.position);
+        let last = book.last().filter(|_| book.iter().any(|it| it.1)).map(|(clause, _)| clause.position);
         let mut places: VecDeque<Clause> = book.into_iter().map(|it| it.0).collect();
         let mut appended = false;
         for Written { term, names, sources } in new {

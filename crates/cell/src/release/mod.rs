@@ -1,5 +1,6 @@
 //! Changes that must be proved first: a cell's rulebook, trials of a change, tests, and the protection of rules.
 
+mod ending;
 mod flips;
 mod install;
 mod judge;

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cells_analysis::Class;
 use cells_store::{Change, View};
 use cells_syntax::{Indicator, Term, TermRef, clause_parts};
 use foldhash::HashSet;
@@ -11,7 +10,7 @@ use super::Rulebook;
 use super::rulebook::{Written, names_in};
 use super::suite::{is_test, test_name};
 use super::trial::{Proposal, Side, Trial, is_library};
-use crate::inspect::{clause_text, one_line};
+use crate::inspect::one_line;
 use crate::{Cell, Result, stored};
 
 impl Rulebook {
@@ -113,18 +112,6 @@ impl Cell<'_> {
 }
 
 impl Trial<'_> {
-    /// The rules, other than tests and fixtures, whose termination class is not among those `allowed`.
-    pub fn unproved(&mut self, allowed: &[Class]) -> Result<Vec<String>> {
-        let (syntax, mut faults) = (stored::syntax(self.after.settings())?, Vec::new());
-        for (predicate, rule) in self.rules()? {
-            let class = stored::rule_note(&rule)?.map(|note| note.termination).unwrap_or_default();
-            if !allowed.contains(&class) && !is_test(rule.term.as_ref()) && !self.is_fixture(&predicate)? {
-                faults.push(format!("{} is {}", clause_text(&rule, &syntax)?, class.name()));
-            }
-        }
-        Ok(faults)
-    }
-
     /// The ways in which `book` gets round the tests that it keeps of the cell's own, given those that it `skips`.
     pub fn evasions(&mut self, book: &Rulebook, skips: &[String]) -> Result<Vec<String>> {
         let (view, mut faults) = (self.before.view().clone(), Vec::new());

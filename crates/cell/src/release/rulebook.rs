@@ -119,15 +119,18 @@ pub(super) fn is_battery(source: &Source) -> bool {
     source.name.starts_with(batteries::SOURCE)
 }
 
-/// A predicate's clauses in order, each with whether it belongs to the rulebook. Among facts alone, live ones are left out.
+/// A predicate's clauses in order, each with whether it belongs to the rulebook. Among facts alone, live ones are
+/// left out, unless the `next` definition may have one of them.
 pub(super) fn sort_out(
     draft: &mut Draft,
     predicate: &Indicator,
     whole: bool,
+    next: Option<&Definition>,
     shipped: &mut Shipped,
 ) -> Result<Vec<(Clause, bool)>> {
     let Some(held) = draft.predicate(predicate).cloned() else { return Ok(Vec::new()) };
-    if !whole && held.rules == 0 && !Declared::may_declare(predicate) {
+    let may_overlap = next.iter().flat_map(|it| &it.clauses).any(|it| !it.sources.iter().any(is_battery));
+    if !whole && held.rules == 0 && !may_overlap && !Declared::may_declare(predicate) {
         return Ok(shipped.remove(predicate).into_iter().flatten().map(|clause| (clause, true)).collect());
     }
     let rules = draft.rules_of(predicate)?;
@@ -166,11 +169,11 @@ impl Rulebook {
         let mut book = Self { syntax: stored::syntax(view.settings())?, ..Self::default() };
         let mut shipped = shipped(&mut draft)?;
         for (predicate, held) in view.predicates() {
-            let whole =
-                declared.covers(predicate) || next.predicates.get(predicate).is_some_and(|it| it.whole);
+            let coming = next.predicates.get(predicate);
+            let whole = declared.covers(predicate) || coming.is_some_and(|it| it.whole);
             let (wanted, mut clauses): (HashSet<&Term>, _) =
                 (next.terms_of(predicate).into_iter().collect(), Vec::new());
-            let sorted = sort_out(&mut draft, predicate, whole, &mut shipped)?.into_iter();
+            let sorted = sort_out(&mut draft, predicate, whole, coming, &mut shipped)?.into_iter();
             for (clause, _) in sorted.filter(|(clause, belongs)| *belongs || wanted.contains(&clause.term)) {
                 let names = stored::rule_note(&clause)?.map_or_else(Vec::new, |note| note.names);
                 clauses.push(Written { names, sources: clause.held.sources.clone(), term: clause.term });
@@ -244,6 +247,21 @@ impl Rulebook {
             }
         }
         Ok(self)
+    }
+
+    /// The same, with the fixtures of `live` in the place of its own, so that none of those tests is weakened.
+    pub fn keeping_suite(self, live: &Self) -> Result<Self> {
+        let mut book = self.keeping_tests(live, &[])?;
+        let declared = book.fixtures();
+        for declaration in live.predicates.get(&Indicator::new(FIXTURE, 1)).iter().flat_map(|it| &it.clauses)
+        {
+            let Some(fixture) = declared_by(declaration.term.as_ref()) else { continue };
+            book.predicates.extend(live.predicates.get(&fixture).map(|it| (fixture.clone(), it.clone())));
+            if !declared.contains(&fixture) {
+                book.push(declaration.clone());
+            }
+        }
+        Ok(book)
     }
 
     fn push(&mut self, clause: Written) {

@@ -119,6 +119,12 @@ impl<'a> Options<'a> {
                 _ => return Err(Error::new(Code::InvalidClause, format!("{option} is no option of a test"))),
             }
         }
+        let Self { holds, fails, throws, answers, .. } = &options;
+        let verdicts = [!holds.is_empty(), *fails, throws.is_some(), answers.is_some()];
+        if verdicts.into_iter().filter(|&given| given).count() > 1 {
+            let message = "a test takes only one of `true`, `fail`, `throws` and `all` or `set`";
+            return Err(Error::new(Code::InvalidClause, message));
+        }
         Ok(options)
     }
 }

@@ -112,6 +112,19 @@ pub fn contracts(store: &Store, view: &View) -> Result<Vec<Exposure>> {
     records.iter().map(|record| definition::decode(&record.value)).collect()
 }
 
+/// Holds a record for each cell, which is written whenever one of its rules is served.
+fn openings(view: &View) -> Shelf {
+    Shelf::new(&view.scope().user, &view.scope().gateway, "reactor openings")
+}
+
+/// Makes the draft's commit fail if another contract is served from its cell between now and then.
+pub fn hold_contracts(store: &Store, draft: &mut Draft) -> Result<()> {
+    let (shelf, name) = (openings(draft.view()), draft.view().scope().namespace.clone());
+    let version = store.get(&shelf, &name)?.map(|record| record.version);
+    draft.batch().put_if(&shelf, &name, [], None, version);
+    Ok(())
+}
+
 /// A sentence for each way in which a candidate's rules would break a contract that is served from `live`.
 pub fn broken_contracts(store: &Store, live: &View, candidate: &mut Draft) -> Result<Vec<String>> {
     let mut broken = Vec::new();

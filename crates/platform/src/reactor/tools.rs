@@ -1,6 +1,8 @@
 //! `reactor.*`.
 
-use cells_cell::{Cell, Query, Text};
+use std::sync::Arc;
+
+use cells_cell::{Cell, Query, Text, Vet};
 use cells_gateway::{About, Code, Effect, Error, Result, Tool};
 use cells_store::{Batch, View};
 use cells_syntax::Indicator;
@@ -73,7 +75,7 @@ impl Tool<Services> for Expose {
 
         let (mut batch, mut opening) = (Batch::default(), None);
         let old_token = old.and_then(|old| old.public).map(|opening| opening.token);
-        batch.about(Some(&view));
+        batch.about(Some(&view)).put(&super::openings(&view), &self.namespace.0, [], None);
         if self.public {
             let token = public::open(&mut batch, caller, old_token);
             opening =
@@ -207,7 +209,9 @@ impl Tool<Services> for Invoke {
             ));
         }
         let (goal, lent) = contract.request(&view, self.inputs, self.form)?;
-        let query = Query { lent, read_only: !may_act, limit: Some(MOST_RESULTS), ..Query::new(goal) };
+        let kept_to = may_act.then(|| contract.clone());
+        let vet = kept_to.map(|it| Vet(Arc::new(move |row, syntax| it.row(row, syntax).map(drop))));
+        let query = Query { lent, vet, read_only: !may_act, limit: Some(MOST_RESULTS), ..Query::new(goal) };
         let answers = cell.query(&query)?;
         let results = answers.rows.iter().map(|row| contract.row(row, &answers.syntax));
         Ok(json!({

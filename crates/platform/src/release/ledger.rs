@@ -111,6 +111,9 @@ impl Release {
 pub struct Rollback {
     pub namespace: Namespace,
     pub expected_revision: ExpectedRevision,
+    /// Only a host sets it.
+    #[serde(skip)]
+    pub is_operator: bool,
 }
 
 impl Tool<Services> for Rollback {
@@ -125,6 +128,10 @@ impl Tool<Services> for Rollback {
         let nothing = || Error::new(Code::NotFound, format!("`{name}` has no release to roll back"));
         let number = ledger.current().ok_or_else(nothing)?.release;
         let mut book: Rulebook = ledger.part("replaced", number)?;
+        // Or an agent could shed the tests that stand in the way of its next promotion.
+        if !self.is_operator && cell.protection()?.is_some() {
+            book = book.keeping_suite(&Rulebook::of(&view)?)?;
+        }
         let revoked = cell.strike_revoked(&view, &mut book)?;
         let diff = Rulebook::displaced_by(&view, &book)?.diff(&book);
         let record = |_: &Cell<'_>, draft: &mut Draft| {

@@ -102,6 +102,7 @@ impl Release {
     pub fn require_standing(&self, call: &Call, cell: &Cell<'_>, draft: &mut Draft) -> Result<()> {
         let view = draft.view().clone();
         let mut faults = cell.objections(&view, &self.rulebook)?;
+        reactor::hold_contracts(call.gateway().store(), draft)?;
         faults.extend(reactor::broken_contracts(call.gateway().store(), &view, draft)?);
         faults.extend(
             (cell.protection()? != self.protection).then(|| "the cell's protection has changed".into()),

@@ -102,6 +102,10 @@ impl Step<'_> {
             };
             checks.push(Finding::new(&required.name, faults));
         }
+        // A release alone lets the cell's facts move on, but the run's own checks have judged these.
+        if !self.contract.terms.checks.is_empty() {
+            basis.entry(self.run.head.namespace.clone()).or_insert(Stamp::of(&view));
+        }
         let (credits, consulted) = trial.map(|it| (it.spent, it.consulted)).unwrap_or_default();
         for (name, revision) in consulted {
             let stamp = Stamp::consulted(call, &name, revision)?;

@@ -17,8 +17,8 @@ use crate::release::Promote;
 use crate::{Call, Services};
 
 /// Families whose tools would go round admission.
-const UNGOVERNED: [&str; 7] =
-    ["logic.", "release.", "run.", "batteries.", "certs.", "triggers.", "schedules."];
+const UNGOVERNED: [&str; 8] =
+    ["logic.", "release.", "run.", "batteries.", "certs.", "triggers.", "schedules.", "reactor."];
 
 /// Call a permitted tool as a step of a run, and get a `candidate`. A change to the run's cell (logic.assert,
 /// logic.constrain, logic.forget, logic.batch, release.promote) is held back until run.admit. Any other tool is sent,

@@ -203,3 +203,72 @@ fn a_run_admits_a_release_only_on_the_rules_and_terms_that_were_checked() {
         assert_eq!(cause(&run.step(node, "admit", "admit", proved)), expected, "after {tool}");
     }
 }
+
+#[test]
+fn a_runs_own_checks_of_a_release_go_stale_with_the_facts() {
+    let home = Home::new().with_fork(SHOP);
+    home.develop(&SHOP.replace("< 5", "< 8"));
+    let node = &mut node(&home);
+    let checks = json!([{"name": "paid", "goal": "\\+ price(_, 0)"}]);
+    let run = Run::start(node, json!({"effects": ["release.promote"], "checks": checks}));
+    let (proved, checked) =
+        run.propose(node, "rules", json!({"tool": "release.promote", "arguments": {"namespace": "dev"}}));
+    assert_eq!(checked["passed"], true, "{checked}");
+    home.ok(&["assert", "default", "price(gift, 0)"]);
+    assert_eq!(cause(&run.step(node, "admit", "admit", proved)), "stale");
+}
+
+#[test]
+fn a_served_rule_cannot_write_around_a_runs_admission() {
+    let home = Home::new().with_fork("give(X) :- assertz(price(X, 0)).");
+    home.call("reactor.expose", json!({"rule": "give", "modes": "+item:atom"}));
+    let lease = home.call("run.start", json!({"run": "r", "effects": ["reactor.call"]}))["lease"].take();
+    let arguments = json!({"slug": "give", "inputs": {"item": "gift"}});
+    let step =
+        json!({"run": "r", "lease": lease, "step": "s", "tool": "reactor.call", "arguments": arguments});
+    assert_contains(home.error("run.call", step).to_string(), &["makes no candidate"]);
+    assert_eq!(home.rows("price(gift, _)"), json!([]));
+}
+
+#[test]
+fn an_agents_rollback_keeps_the_tests_of_a_protected_cell() {
+    let home = Home::new().with_fork(SHOP);
+    home.call("release.protect", json!({}));
+    let suite =
+        ":- begin_tests(s). dear(cake). test(dear, forall(dear(X))) :- \\+ cheap(X). :- end_tests(s).";
+    home.develop(&format!("{} {suite}", SHOP.replace("< 5", "< 6")));
+    home.promote();
+    home.call("release.rollback", json!({}));
+    assert_contains(home.ok(&["export", "default"]), &["P<5"]);
+    home.develop(&SHOP.replace("< 5", "< 8"));
+    assert_contains(home.refusal(), &["for dear(cake): failed"]);
+}
+
+#[test]
+fn only_a_batterys_own_rules_and_fixtures_are_spared_the_proof_that_they_end() {
+    let home = Home::new().with_fork(SHOP);
+    home.call("batteries.install_many", json!({"namespace": "dev", "ids": ["inventory", "d20-combat"]}));
+    home.develop(&format!(
+        "{SHOP} sword(P) :- has_item(P, sword). ready(P) :- sword(P), \\+ d20_is_defeated(P)."
+    ));
+    home.promote();
+    for (rules, culprit) in [
+        ("spin(X) :- has_item(X, Y), spin(Y).", "spin(X)"),
+        ("spin(G) :- has_item(ann, G), call(G).", "spin(G)"),
+        ("spin(X) :- core_exclude(spin, [X], _).", "spin(X)"),
+        ("test_fixture(cheap/1). cheap(G) :- call(G).", "cheap(G)"),
+    ] {
+        home.develop(&format!("{SHOP} {rules}"));
+        assert_contains(home.refusal(), &["termination", culprit]);
+    }
+    home.develop(SHOP);
+    home.ok(&["assert", "dev", "forged(G) :- call(G)", "--source", "battery:inventory"]);
+    assert_contains(home.refusal(), &["termination", "forged(G)"]);
+}
+
+#[test]
+fn a_test_with_two_verdicts_fails() {
+    let test = "test(both, [all(X == [1]), true(1 == 2)]) :- X = 1.";
+    let report = Home::new().call("release.test", json!({"prolog": test}));
+    assert_contains(report["failures"].to_string(), &["only one of"]);
+}

@@ -91,7 +91,7 @@ fn base_cases_declarations_and_batteries_go_with_the_rules_and_come_back() {
         vip(bob) :- price(tea, _). near(X, Y) :- near(Y, X). near(a, b). X likes \"tea\\n\" :- vip(X).",
     );
     home.call("batteries.install_many", json!({"namespace": "dev", "ids": ["inventory"]}));
-    home.ok(&["promote", "dev", "default", "--termination", "datalog,well_founded,generator,unbounded"]);
+    home.ok(&["promote", "dev", "default"]);
     assert_eq!(
         home.rows("member(_N, [0, 1, 2, -1]), size(_N, S)"),
         json!([{"S": "none"}, {"S": "one"}, {"S": "big"}, {"S": "odd"}])
@@ -185,4 +185,16 @@ fn an_artifact_verifies_offline_and_deploys_elsewhere() {
     deploy("forged.json", &["--keys", "keys.json"]).with_status(2);
     deploy("good.json", &["--keys", "keys.json"]).with_status(0);
     assert_eq!(elsewhere.rows("cheap(X)"), json!([{"X": "tea"}]));
+}
+
+#[test]
+fn a_live_fact_that_a_release_has_as_a_base_case_is_neither_doubled_nor_lost() {
+    let home = Home::new().with_fork(SHOP);
+    home.ok(&["assert", "default", "size(0, small)", "size(5, odd)"]);
+    home.develop(&format!("{SHOP} size(0, small). size(N, big) :- N > 0, !."));
+    home.promote();
+    let sizes = || home.rows("member(_N, [0, 5]), size(_N, S)");
+    assert_eq!(sizes(), json!([{"S": "small"}, {"S": "odd"}, {"S": "big"}]));
+    home.ok(&["rollback", "default"]);
+    assert_eq!(sizes(), json!([{"S": "small"}, {"S": "odd"}]));
 }
