@@ -16,7 +16,7 @@ from bench.harness import ROOT, BenchError, Options
 def main() -> int:
     known = [module.name for module in pkgutil.iter_modules(groups.__path__)]
     parser = argparse.ArgumentParser(prog="python3 -m bench", description="Measure Logic Cells beside its peers.")
-    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(known)} (default: all)")
+    parser.add_argument("groups", nargs="*", metavar="GROUP", help=f"any of {', '.join(known)} (default: all but soak)")
     parser.add_argument("--only", nargs="+", default=[], metavar="NAME", help="run only these programs of a group")
     parser.add_argument(
         "--cells", type=Path, default=ROOT.parent / "target/release/cells", help="the binary to measure"
@@ -36,7 +36,7 @@ def main() -> int:
         runs = 1 if arguments.quick else arguments.runs
         options = Options(arguments.cells.resolve(), Path(scratch), runs, arguments.quick, tuple(arguments.only))
         try:
-            for name in arguments.groups or known:
+            for name in arguments.groups or [name for name in known if name != "soak"]:
                 importlib.import_module(f"bench.groups.{name}").run(options)
         except BenchError as error:
             print(f"error: {error}", file=sys.stderr)

@@ -15,9 +15,9 @@ fn unusable(path: &Path) -> impl Fn(std::io::Error) -> Error {
     move |cause| Error::new(Code::Io, format!("cannot use {}: {cause}", path.display()))
 }
 
-/// Opens the store without making one, so that a mistyped home is not taken for an empty one.
+/// Opens the store without making one, so that a mistyped home or an unfinished backup is not taken for an empty one.
 fn open_existing(options: Options) -> Result<Store> {
-    if options.database_url.is_none() && !options.home.join(DATABASE).exists() {
+    if options.database_url.is_none() && !(options.home.join(DATABASE).exists() && Store::exists(&options)?) {
         return Err(Error::new(Code::NotFound, format!("{} holds no store", options.home.display())));
     }
     Ok(Store::open(options)?)
@@ -46,7 +46,15 @@ fn sound(store: &Store) -> Result<Health> {
 /// Copies the store, as it is at one moment, into a folder that holds none, and reads the copy back.
 pub fn backup(home: &Path, settings: &Settings, folder: &Path, with_key: bool) -> Result<Health> {
     let store = open_existing(settings.for_store(home))?;
-    store.copy_to(&Options::new(folder))?;
+    store.copy_to(&Options::new(folder)).map_err(|error| match error {
+        cells_store::Error::Full => {
+            Error::new(Code::Store(error.code()), format!("the disk that holds {} is full", folder.display()))
+        }
+        cells_store::Error::ReadOnly(_) => {
+            Error::new(Code::Store(error.code()), format!("cannot write to {}", folder.display()))
+        }
+        _ => error.into(),
+    })?;
     let key = key_of(store.options())?;
     if with_key {
         write_key_file(folder, &key)?;
@@ -81,15 +89,15 @@ pub fn restore(home: &Path, settings: &Settings, folder: &Path, key_file: Option
         _ => error,
     })?;
     let health = sound(&backup)?;
+    // The key goes first, so that a restore that is cut short never leaves a store without one.
+    if own_key.is_none() && !Store::exists(&target)? {
+        write_key_file(home, &key)?;
+    }
     backup
         .copy_to(&target)
         .map_err(|error| Error::from(error).hint("restore into a new CELLS_HOME, or an empty database"))?;
-    match own_key {
-        None => write_key_file(home, &key)?,
-        Some(own) if own.trim() == key.trim() => {}
-        Some(own) => {
-            Store::open(Options { master_key: Some(key), ..target })?.rotate_master_key(Some(&own))?
-        }
+    if let Some(own) = own_key.filter(|own| own.trim() != key.trim()) {
+        Store::open(Options { master_key: Some(key), ..target })?.rotate_master_key(Some(&own))?;
     }
     Ok(health)
 }

@@ -48,7 +48,7 @@ pub struct Credits {
     pub metered: bool,
 }
 
-/// What one cell may keep. What is not set keeps its default.
+/// What each cell, and the log of the whole store, may keep. What is not set keeps its default.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Storage {
@@ -56,6 +56,8 @@ pub struct Storage {
     pub quota_mib: Option<NonZeroU32>,
     pub history_seconds: Option<Seconds>,
     pub history_mib: Option<NonZeroU32>,
+    pub log_seconds: Option<Seconds>,
+    pub log_mib: Option<NonZeroU32>,
 }
 
 /// What one query may spend. What is not set keeps its default.
@@ -149,6 +151,8 @@ impl Settings {
         options.quota = self.storage.quota_mib.map_or(options.quota, bytes);
         options.history.bytes = self.storage.history_mib.map_or(options.history.bytes, bytes);
         options.history.age = self.storage.history_seconds.map_or(options.history.age, |seconds| seconds.0);
+        options.log.bytes = self.storage.log_mib.map_or(options.log.bytes, bytes);
+        options.log.age = self.storage.log_seconds.map_or(options.log.age, |seconds| seconds.0);
         options
     }
 

@@ -34,6 +34,11 @@ pub enum Error {
     Setting(String),
     #[error("the store has format {found}, and this program knows only up to {known}: upgrade the program")]
     NewerFormat { found: i64, known: i64 },
+    #[error(
+        "the store has format {found}, and this program reads only {oldest} or later; nothing was changed. Run `cells \
+         export` on each cell with the version that wrote it, and `cells load` the files into a new CELLS_HOME"
+    )]
+    OlderFormat { found: i64, oldest: i64 },
     #[error("the store is damaged ({0}): restore it from a backup")]
     Damaged(String),
     #[error("cannot write to {}: make it writable, or set CELLS_HOME to a directory that is", .0.display())]
@@ -66,6 +71,7 @@ impl Error {
             Self::WrongKey(_) => "wrong_key",
             Self::Setting(_) => "invalid_setting",
             Self::NewerFormat { .. } => "newer_format",
+            Self::OlderFormat { .. } => "older_format",
             Self::Damaged(_) => "store_damaged",
             Self::ReadOnly(_) => "store_read_only",
             Self::Full => "disk_full",

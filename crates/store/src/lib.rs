@@ -14,6 +14,7 @@
 //! ```
 
 mod cell;
+mod clock;
 mod error;
 mod master;
 mod operations;
@@ -28,12 +29,13 @@ mod writer;
 
 use std::sync::atomic::AtomicI64;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, SystemTime};
 
 pub use cell::{
     Alarm, Asserted, Change, Clause, Commit, Draft, Edit, Held, Lease, Predicate, Replaced, Row, Rows, Scope,
     Snapshot, Source, View,
 };
+use clock::ago;
+pub use clock::{Time, is_ahead, now, now_after};
 pub use error::{Error, Result};
 pub use master::write_key_file;
 use master::{HOME, Master};
@@ -49,8 +51,6 @@ pub use watch::Subscription;
 pub type Position = i64;
 /// The number of commits that a cell has had.
 pub type Revision = u64;
-/// Microseconds since 1970.
-pub type Time = i64;
 
 /// A handle on a store. Dropping the last one waits for its upkeep, so drop it before the process ends.
 #[derive(Clone)]
@@ -93,6 +93,11 @@ impl Store {
         Ok(Self { upkeep: Arc::new(upkeep::Upkeep::new(shared.clone())), shared })
     }
 
+    /// Whether the database holds a store, which it does not if its making or copying was cut short.
+    pub fn exists(options: &Options) -> Result<bool> {
+        Database::new(options)?.with(|sql| sql.has_schema())
+    }
+
     pub fn options(&self) -> &Options {
         &self.shared.options
     }
@@ -101,14 +106,6 @@ impl Store {
     pub fn location(&self) -> &str {
         &self.shared.database.location
     }
-}
-
-pub fn now() -> Time {
-    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_micros() as Time)
-}
-
-fn ago(duration: Duration) -> Time {
-    now().saturating_sub(duration.as_micros().try_into().unwrap_or(Time::MAX))
 }
 
 /// Nothing here is left half changed under a lock, so a panic elsewhere does not spoil it.

@@ -63,19 +63,10 @@ impl Master {
     fn read_or_create(&self, file: &str) -> Result<Key> {
         let path = self.home.join(file);
         if !path.exists() {
-            let draft = self.home.join(format!("{file}.{:x}", random_id()));
-            let create = || {
-                system::create_private_directory(&self.home)?;
-                let mut out = system::open_private(&draft)?;
-                writeln!(out, "{}", hex::encode(Key::random().secret()))?;
-                out.sync_all()?;
-                match std::fs::hard_link(&draft, &path) {
-                    Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error),
-                    _ => Ok(()),
-                }
-            };
-            let created = create();
-            created.and(std::fs::remove_file(&draft)).map_err(Error::writing(&self.home))?;
+            match create(&self.home, file, &Key::random()) {
+                Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
+                created => created.map_err(Error::writing(&self.home))?,
+            }
         }
         system::sync_directory(&self.home).map_err(Error::writing(&self.home))?;
         read(&path)?.ok_or(Error::MissingKey(path))
@@ -135,17 +126,21 @@ impl Store {
 
 /// Gives a home that has no key file one.
 pub fn write_key_file(home: &Path, key: &str) -> Result<()> {
-    let (key, path) = (hex::encode(parse(key, "the master key")?.secret()), home.join(FILE));
+    let created = create(home, FILE, &parse(key, "the master key")?);
+    created.and_then(|()| system::sync_directory(home)).map_err(Error::writing(&home.join(FILE)))
+}
+
+/// The file appears whole or not at all, and replaces none.
+fn create(home: &Path, file: &str, key: &Key) -> std::io::Result<()> {
+    let draft = home.join(format!("{file}.{:x}", random_id()));
     let write = || {
-        if path.exists() {
-            return Err(ErrorKind::AlreadyExists.into());
-        }
         system::create_private_directory(home)?;
-        let mut out = system::open_private(&path)?;
-        writeln!(out, "{key}")?;
-        out.sync_all().and_then(|()| system::sync_directory(home))
+        let mut out = system::open_private(&draft)?;
+        writeln!(out, "{}", hex::encode(key.secret()))?;
+        out.sync_all()?;
+        std::fs::hard_link(&draft, home.join(file))
     };
-    write().map_err(Error::writing(&path))
+    write().and(std::fs::remove_file(&draft))
 }
 
 fn read(path: &Path) -> Result<Option<Key>> {

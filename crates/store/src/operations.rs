@@ -33,9 +33,11 @@ impl Store {
                 })
             })
         })?;
-        was_empty
-            .then_some(())
-            .ok_or_else(|| Error::Setting(format!("{} already holds a store", target.location)))
+        if !was_empty {
+            return Err(Error::Setting(format!("{} already holds a store", target.location)));
+        }
+        // Leaves all of a SQLite copy in its one file.
+        target.scrub()
     }
 
     /// Opens everything that is stored, and compares each cell's indexes with its clauses.

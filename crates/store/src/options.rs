@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::{Time, ago, is_ahead};
+
 /// How to open a store.
 #[derive(Clone)]
 pub struct Options {
@@ -29,6 +31,13 @@ pub struct Retention {
     pub bytes: u64,
     /// Nothing this young goes for want of room, so that a read in progress keeps its revision.
     pub grace: Duration,
+}
+
+impl Retention {
+    /// Whether the oldest thing, written at `time`, stays while all take `size` bytes.
+    pub(crate) fn keeps(&self, time: Time, size: u64) -> bool {
+        time > ago(self.age) && (size <= self.bytes || (time > ago(self.grace) && !is_ahead(time)))
+    }
 }
 
 impl Options {

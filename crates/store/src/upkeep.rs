@@ -5,7 +5,7 @@ use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
 
-use crate::cell::State;
+use crate::cell::{State, ring_all};
 use crate::master::HOME;
 use crate::sql::params;
 use crate::{Result, Shared, Store, Time, lock, now};
@@ -71,20 +71,22 @@ impl Store {
         }
     }
 
+    /// A sweep is also due when the clock has been set back.
     pub(crate) fn sweep_if_due(&self) {
         let (shared, time) = (&self.shared, now());
-        if shared
-            .swept
-            .fetch_update(Relaxed, Relaxed, |swept| (time - swept >= SWEEP_INTERVAL).then_some(time))
-            .is_ok()
-        {
+        let take = |swept: Time| (time.abs_diff(swept) >= SWEEP_INTERVAL.unsigned_abs()).then_some(time);
+        if shared.swept.fetch_update(Relaxed, Relaxed, take).is_ok() {
             let shared = shared.clone();
             self.upkeep.schedule(move || {
-                let claim = "UPDATE home SET swept = ?1 WHERE swept <= ?2";
                 let claimed = shared.transact(HOME, move |sql| {
-                    match sql.execute(claim, params![time, time - SWEEP_INTERVAL])? {
-                        0 => Err(crate::Error::Conflict),
-                        _ => Ok(()),
+                    let due = "UPDATE home SET swept = ?1 WHERE swept <= ?2";
+                    let set_back = "UPDATE home SET swept = ?1 WHERE swept >= ?2";
+                    if sql.execute(due, params![time, time - SWEEP_INTERVAL])? > 0 {
+                        Ok(())
+                    } else if sql.execute(set_back, params![time, time + SWEEP_INTERVAL])? > 0 {
+                        ring_all(sql)
+                    } else {
+                        Err(crate::Error::Conflict)
                     }
                 });
                 let _ = claimed.and_then(|()| shared.sweep());

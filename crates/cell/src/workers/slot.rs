@@ -102,13 +102,16 @@ impl Slot {
         *lock(&self.ahead) = None;
     }
 
-    /// The time of a read at `view`, which is never before that of an earlier read or commit.
+    /// The time of a read at `view`, which is not before that of an earlier read or commit, unless the clock was reset.
     pub fn read_time(&self, view: &View) -> i64 {
         let mut settings = lock(&self.settings);
         settings.clear();
         settings.extend_from_slice(view.settings());
-        let now = cells_store::now().max(view.time());
-        self.time.fetch_max(now, Ordering::Relaxed).max(now)
+        // The lock on the settings orders the reads.
+        let time = cells_store::now_after(view.time())
+            .max(cells_store::now_after(self.time.load(Ordering::Relaxed)));
+        self.time.store(time, Ordering::Relaxed);
+        time
     }
 
     /// The settings last seen, if a read would now have to queue.

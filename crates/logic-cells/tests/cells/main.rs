@@ -10,6 +10,7 @@ mod clients;
 mod console;
 mod docs;
 mod explanations;
+mod faults;
 mod files;
 mod gateway;
 mod history;

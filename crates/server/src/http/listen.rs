@@ -21,7 +21,7 @@ use super::observe::log;
 
 /// More wait in the kernel's queue. It leaves descriptors for the workers.
 const MOST_CONNECTIONS: usize = 6000;
-/// How long a connection may be idle, or take over its headers. Proxies give theirs up after a minute.
+/// How long a connection may be idle, stall a reply, or take over its headers. Proxies give theirs up after a minute.
 const IDLE: Duration = Duration::from_secs(75);
 /// How long cancelled calls get to say so.
 pub(super) const LAST_WORD: Duration = Duration::from_secs(2);
@@ -96,8 +96,11 @@ async fn converse(app: App, router: Router, stream: TcpStream, peer: SocketAddr)
     });
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(IDLE).max_buf_size(64 << 10);
+    // A client that stops reading would otherwise keep its place, and its reply in memory, for ever.
+    let mut stream = tokio_io_timeout::TimeoutWriter::new(stream);
+    stream.set_timeout(Some(IDLE));
     let mut connection =
-        std::pin::pin!(builder.serve_connection(TokioIo::new(stream), service).with_upgrades());
+        std::pin::pin!(builder.serve_connection(TokioIo::new(Box::pin(stream)), service).with_upgrades());
     app.metrics.connections.inc();
     if app.stop.run_until_cancelled(connection.as_mut()).await.is_none() {
         connection.as_mut().graceful_shutdown();

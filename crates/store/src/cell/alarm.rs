@@ -5,10 +5,12 @@
 //!
 //! A claim only spares others the work. What a visitor does must stay correct without it, whatever the clocks say.
 
+use std::sync::atomic::Ordering::Relaxed;
+
 use super::{Scope, View};
 use crate::seal::{Name, random_id};
 use crate::sql::{Connection, Param, params};
-use crate::{Result, Store, Subscription, Time, now};
+use crate::{Result, Store, Subscription, Time, is_ahead, now};
 
 pub(super) const ARMED: i64 = 1;
 /// The name under which an alarm that has come due is announced.
@@ -28,6 +30,10 @@ pub struct Alarm {
 impl Store {
     /// The `limit` earliest alarms, due or not, without those of the owners of `apart`.
     pub fn alarms(&self, apart: &[&Scope], limit: usize) -> Result<Vec<Alarm>> {
+        // If all alarms now lie far ahead, there may be no write to notice it.
+        if is_ahead(self.shared.swept.load(Relaxed)) {
+            self.sweep_if_due();
+        }
         let owners: Vec<Name> = apart.iter().map(|scope| scope.owner(&self.shared.key)).collect();
         let others: String = (1..=owners.len()).map(|n| format!(" AND owner <> ?{n}")).collect();
         let select = format!(
@@ -89,4 +95,10 @@ pub(crate) fn ring(sql: &mut dyn Connection, cell: i64) -> Result<()> {
         alarm = CASE WHEN armed <= 1 AND alarm > ?2 THEN ?2 ELSE alarm END WHERE id = ?1";
     sql.announce(ALARMS);
     sql.post(ring, params![cell, now()])
+}
+
+/// Makes every alarm due, since those that were set before the clock went back would come that much too late.
+pub(crate) fn ring_all(sql: &mut dyn Connection) -> Result<()> {
+    sql.announce(ALARMS);
+    sql.post("UPDATE cells SET alarm = ?1 WHERE alarm > ?1 AND alarm < 9223372036854775807", params![now()])
 }

@@ -9,7 +9,7 @@ use super::commit::{GAP, Header};
 use super::reader::Reader;
 use super::work::Work;
 use super::{Change, Clause, Commit, Held, Predicate, Row, Rows, Source, View};
-use crate::{Batch, Error, Position, Result, Time, now};
+use crate::{Batch, Error, Position, Result, Time, now_after};
 
 /// Give it to [`Store::commit`](crate::Store::commit), or drop it to change nothing.
 ///
@@ -180,7 +180,7 @@ impl Draft {
             bytes + change.after.bytes - change.before.as_ref().map_or(0, |it| it.bytes)
         };
         let after = Header {
-            time: now().max(before.time),
+            time: now_after(before.time),
             expires: self.first_expiry(before.expires, &changes)?,
             bytes: changes.iter().fold(before.bytes, sum),
             predicates: self.predicates,

@@ -143,10 +143,8 @@ impl Shared {
             self.database.query(select, params![cell.id, Kind::Commit as i64, view.revision(), TRIM])?;
         let (mut target, mut oldest) = (horizon, 0);
         for part in &parts {
-            let limit =
-                if size > retention.bytes { retention.grace.min(retention.age) } else { retention.age };
             oldest = part.int(1);
-            if oldest > ago(limit) {
+            if retention.keeps(oldest, size) {
                 break;
             }
             (target, size) = (part.count(0), size.saturating_sub(part.count(2)));

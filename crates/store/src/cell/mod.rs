@@ -29,7 +29,7 @@ mod write;
 use std::sync::atomic::AtomicBool;
 
 pub use alarm::Alarm;
-pub(crate) use alarm::ring;
+pub(crate) use alarm::{ring, ring_all};
 pub use commit::{Change, Commit, Edit, Predicate};
 pub use draft::Draft;
 pub use history::Snapshot;

@@ -10,7 +10,7 @@ use super::EntryId;
 use super::log::SELECT;
 use crate::seal::{Key, Name, random_id};
 use crate::sql::params;
-use crate::{Error, Result, Store, Time, now};
+use crate::{Error, Result, Store, Time, is_ahead, now};
 
 /// The end of a chain.
 #[derive(Clone, Copy)]
@@ -50,6 +50,10 @@ impl Chain {
 
     /// Gives the next entry its id and its link.
     pub fn extend(&mut self, key: &Key, shelf: &Name, cell: i64, digest: [u8; 32]) -> (EntryId, Vec<u8>) {
+        // Its entries would be dated in the future, where retention does not reach them.
+        if is_ahead(self.time) {
+            *self = Self::new();
+        }
         let Self { id: chain, length: number, time: previous_time, seal: previous_seal } = *self;
         let id = EntryId::of(now().max(previous_time + 1), chain as u64);
         let mut link = Link { chain, number, previous_time, previous_seal, seal: Name::default(), digest };

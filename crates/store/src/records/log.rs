@@ -10,7 +10,7 @@ use super::{Chain, Shelf, cell_range};
 use crate::master::HOME;
 use crate::seal::{Key, Name, random};
 use crate::sql::{Connection, Param, Tuple, params};
-use crate::{Error, Result, Shared, Store, Time, View, ago, now};
+use crate::{Error, Result, Shared, Store, Time, View, now};
 
 /// The time that one segment spans.
 const SEGMENT: Time = 4_000_000;
@@ -190,9 +190,7 @@ impl Shared {
         let mut size: u64 = segments.iter().map(|segment| segment.count(1)).sum();
         for segment in segments {
             let (start, end) = (segment.int(0), segment.int(0) + SEGMENT);
-            let limit =
-                if size > retention.bytes { retention.grace.min(retention.age) } else { retention.age };
-            if end > ago(limit) || self.must_stop() {
+            if retention.keeps(end, size) || self.must_stop() {
                 break;
             }
             size -= segment.count(1);

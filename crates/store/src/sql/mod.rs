@@ -7,6 +7,7 @@
 mod postgres;
 pub mod schema;
 mod sqlite;
+mod wal;
 
 use std::sync::{Condvar, Mutex, PoisonError};
 

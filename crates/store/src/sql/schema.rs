@@ -25,7 +25,9 @@ CREATE TABLE log (id BLOB PRIMARY KEY, shelf BLOB, cell BIGINT, link BLOB, seale
 CREATE TABLE segments (start BIGINT, writer BIGINT, bytes BIGINT, PRIMARY KEY (start, writer)) WITHOUT ROWID;
 "];
 
-const FORMAT: i64 = MIGRATIONS.len() as i64;
+/// The format that the first migration makes. None leads on from an earlier one.
+const OLDEST: i64 = 2;
+const FORMAT: i64 = OLDEST - 1 + MIGRATIONS.len() as i64;
 
 /// Every table that a copy carries over, with the leading columns that make its key.
 pub const TABLES: &[(&str, &[&str])] = &[
@@ -49,7 +51,8 @@ pub fn migrate(
     }
     sql.transaction(Purpose::Migrate, |sql| {
         let found = format(sql)?;
-        MIGRATIONS.iter().skip(found as usize).try_for_each(|migration| sql.define(migration))?;
+        let done = (found + 1 - OLDEST).max(0);
+        MIGRATIONS.iter().skip(done as usize).try_for_each(|migration| sql.define(migration))?;
         if found == 0 {
             populate(sql)?;
         }
@@ -63,6 +66,7 @@ fn format(sql: &mut dyn Connection) -> Result<i64> {
     }
     match sql.one("SELECT format FROM home", params![])?.unwrap_or_default().int(0) {
         ..=0 => Err(Error::damaged("it has no format")),
+        found if found < OLDEST => Err(Error::OlderFormat { found, oldest: OLDEST }),
         found if found > FORMAT => Err(Error::NewerFormat { found, known: FORMAT }),
         found => Ok(found),
     }

@@ -9,11 +9,13 @@ use rusqlite::config::DbConfig;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{ErrorCode, OpenFlags, ToSql, params_from_iter};
 
-use super::{Connect, Connection, Field, News, Param, Purpose, Tuple};
+use super::{Connect, Connection, Field, News, Param, Purpose, Tuple, wal};
 use crate::seal::{Name, random_id};
 use crate::{Error, Result, system};
 
 const FILE: &str = "cells.db";
+const LOG: &str = "cells.db-wal";
+pub const PAGE: usize = 8192;
 const PAUSE: Duration = Duration::from_micros(200);
 /// How long a writer waits for the database's lock.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -26,6 +28,9 @@ const SHORT_LOG: u64 = 512 << 10;
 
 pub fn connector(home: &Path) -> Result<(String, Connect)> {
     let home = std::path::absolute(home).map_err(Error::writing(home))?;
+    if wal::is_damaged(&home.join(LOG)) {
+        return Err(Error::Damaged(format!("{} fails its checksum", home.join(LOG).display())));
+    }
     Ok((home.join(FILE).display().to_string(), Box::new(move || Ok(Box::new(Sqlite::open(&home)?)))))
 }
 
@@ -86,7 +91,7 @@ impl Sqlite {
 
     /// Never waits: if another process is at work, it is that one's job.
     fn shorten_log(&mut self) {
-        let log = std::fs::metadata(self.home.join(format!("{FILE}-wal")));
+        let log = std::fs::metadata(self.home.join(LOG));
         if log.is_ok_and(|log| log.len() > SHORT_LOG) {
             let _ = self.empty_log(Duration::ZERO);
         }
@@ -114,7 +119,7 @@ fn create(home: &Path) -> Result<()> {
         .and_then(|()| system::open_private(&draft))
         .map_err(Error::writing(home))?;
     let formatted = rusqlite::Connection::open(&draft)
-        .and_then(|new| new.execute_batch("PRAGMA page_size = 8192; PRAGMA journal_mode = WAL"))
+        .and_then(|new| new.execute_batch(&format!("PRAGMA page_size = {PAGE}; PRAGMA journal_mode = WAL")))
         .map_err(explain(home));
     let linked = formatted.and_then(|()| match std::fs::hard_link(&draft, home.join(FILE)) {
         Err(error) if error.kind() != std::io::ErrorKind::AlreadyExists => Err(Error::writing(home)(error)),
