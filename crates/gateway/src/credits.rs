@@ -45,7 +45,7 @@ pub(crate) fn charge(batch: &mut Batch, caller: &Caller, credits: i64) {
         return;
     }
     let shelf = shelf(caller);
-    batch.add(&shelf, USED, credits, None);
+    batch.tally(&shelf, USED, credits);
     if caller.metered {
         batch.add(&shelf, BALANCE, -credits, (credits > 0).then_some(0));
     }

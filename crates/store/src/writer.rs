@@ -91,6 +91,7 @@ impl Shared {
         let written = loop {
             let outcome = self.database.with(|sql| {
                 sql.transaction(Purpose::Write, |sql| {
+                    Appendix::hold(sql, jobs.iter().map(|job| &job.appendix))?;
                     let outcomes = jobs.iter().map(|job| run(sql, job, jobs.len() > 1));
                     let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
                     let done = jobs.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_ok());

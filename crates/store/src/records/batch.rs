@@ -1,6 +1,6 @@
 //! Writes to records, counters and the log, which commit together or not at all.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::log::{self, Entry};
@@ -11,6 +11,9 @@ use crate::seal::{Key, Name, random_id};
 use crate::sql::{Connection, Param, params};
 use crate::writer::{Job, Work};
 use crate::{Error, Result, Revision, Scope, Store, Time, View, now};
+
+/// The rows over which a tally is spread.
+const STRIPES: i64 = 64;
 
 /// Give it to [`Store::apply`], or fill the one of a [`Draft`](crate::Draft).
 #[derive(Clone, Default)]
@@ -24,6 +27,7 @@ enum Write {
     Put { key: String, value: Vec<u8>, expires: Time, version: i64, expects: Expects },
     Delete { key: String, expects: Expects },
     Add { key: String, delta: i64, floor: Option<i64> },
+    Tally { key: String, delta: i64 },
     Log { id: Option<EntryId>, value: Vec<u8> },
     Ring,
     Unchanged { scope: Scope, id: i64, revision: Revision },
@@ -96,6 +100,11 @@ impl Batch {
         self.push(shelf, Write::Add { key: key.into(), delta, floor });
     }
 
+    /// Adds to a counter that never has a floor. Each process has a row of its own, or nearly, so none waits.
+    pub fn tally(&mut self, shelf: &Shelf, key: &str, delta: i64) {
+        self.push(shelf, Write::Tally { key: key.into(), delta });
+    }
+
     /// Makes the [`Alarm`](crate::Alarm) of the cell that this is about due.
     pub fn ring(&mut self) {
         self.push(&Shelf::home(""), Write::Ring);
@@ -155,12 +164,16 @@ impl Batch {
                     // A floor is judged on all that came before it.
                     (name, Some(floor)) => {
                         let delta = delta.saturating_add(appendix.counts.remove(&name).unwrap_or(0));
+                        appendix.floored.push(name);
                         steps.push(Box::new(move |sql| {
                             (add(sql, &name, delta)? >= floor).then_some(()).ok_or(Error::Insufficient)
                         }));
                     }
                     (name, None) => count(&mut appendix.counts, name, delta),
                 },
+                Write::Tally { key, delta } => {
+                    count(&mut appendix.tallies, shelf.locate(home, &key).1, delta)
+                }
                 Write::Unchanged { scope, id, revision } => {
                     let names = [scope.owner(home), scope.name(home)];
                     steps.push(Box::new(move |sql| unchanged(sql, &names, id, revision)));
@@ -195,9 +208,18 @@ impl crate::Shared {
 pub struct Appendix {
     entries: Vec<Entry>,
     counts: BTreeMap<Name, i64>,
+    tallies: BTreeMap<Name, i64>,
+    /// The counters that the job's own work changes.
+    floored: Vec<Name>,
 }
 
 impl Appendix {
+    /// Locks a group's counters first and in one order. Taken as the jobs come, two nodes would deadlock on them.
+    pub fn hold<'a>(sql: &mut dyn Connection, all: impl Iterator<Item = &'a Self>) -> Result<()> {
+        let names: BTreeSet<_> = all.flat_map(|it| it.floored.iter().chain(it.counts.keys())).collect();
+        names.into_iter().try_for_each(|name| sql.post(ADD, &addition(name, 0)))
+    }
+
     pub fn write<'a>(
         sql: &mut dyn Connection,
         key: &Key,
@@ -205,13 +227,18 @@ impl Appendix {
         all: impl Iterator<Item = &'a Self> + Clone,
     ) -> Result<()> {
         log::append(sql, key, chain, all.clone().flat_map(|appendix| &appendix.entries))?;
-        let mut sums = BTreeMap::new();
-        all.flat_map(|appendix| &appendix.counts).for_each(|(name, delta)| count(&mut sums, *name, *delta));
+        let (mut sums, stripe) = (BTreeMap::new(), chain.writer().rem_euclid(STRIPES) as u8);
+        for appendix in all {
+            appendix.counts.iter().for_each(|(name, delta)| count(&mut sums, name.to_vec(), *delta));
+            for (name, delta) in &appendix.tallies {
+                count(&mut sums, [&name[..], &[stripe]].concat(), *delta);
+            }
+        }
         sums.iter().try_for_each(|(name, delta)| sql.post(ADD, &addition(name, *delta)))
     }
 }
 
-fn count(sums: &mut BTreeMap<Name, i64>, name: Name, delta: i64) {
+fn count<N: Ord>(sums: &mut BTreeMap<N, i64>, name: N, delta: i64) {
     let sum = sums.entry(name).or_default();
     *sum = sum.saturating_add(delta);
 }
@@ -221,7 +248,7 @@ const ADD: &str = "INSERT INTO counters VALUES (?1, ?2) ON CONFLICT (name) DO UP
     ELSE counters.value + ?2 END";
 
 /// A counter stops at ±2⁶¹, so that no sum overflows: SQLite would go on in floating point.
-fn addition(name: &Name, delta: i64) -> [Param<'_>; 3] {
+fn addition(name: &[u8], delta: i64) -> [Param<'_>; 3] {
     const LIMIT: i64 = 1 << 61;
     *params![name, delta.clamp(-LIMIT, LIMIT), LIMIT]
 }

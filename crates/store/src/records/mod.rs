@@ -79,11 +79,14 @@ impl Store {
         Ok(records)
     }
 
-    /// The sum of all that [`Batch::add`] has added.
+    /// The sum of all that [`Batch::add`] or [`Batch::tally`] has added.
     pub fn counter(&self, shelf: &Shelf, key: &str) -> Result<i64> {
         let (_, name) = shelf.locate(&self.shared.key, key);
-        let row = self.shared.database.one("SELECT value FROM counters WHERE name = ?1", params![&name])?;
-        Ok(row.unwrap_or_default().int(0))
+        // A tally's rows have one more byte to their name.
+        let (select, last) =
+            ("SELECT value FROM counters WHERE name BETWEEN ?1 AND ?2", [&name[..], &[u8::MAX]].concat());
+        let rows = self.shared.database.query(select, params![&name, &last])?;
+        Ok(rows.iter().fold(0, |sum, row| row.int(0).saturating_add(sum)))
     }
 
     /// Random bytes that are made on first use, and are then the same for every process.

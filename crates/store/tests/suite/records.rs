@@ -111,7 +111,7 @@ fn concurrent_spenders_never_overspend(place: &Place) -> Outcome {
     let spend = |store| {
         apply(store, |batch| {
             batch.add(&shelf(), "credits", -3, Some(0));
-            batch.add(&shelf(), "calls", 1, None);
+            batch.tally(&shelf(), "calls", 1);
             batch.audit(&shelf(), "spent");
         })
     };
