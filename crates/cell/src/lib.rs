@@ -3,6 +3,7 @@
 //! Every call blocks, and any number of threads may call at once.
 
 mod admission;
+mod authors;
 pub mod batteries;
 mod cell;
 mod certificates;
@@ -38,7 +39,7 @@ pub use release::{Check, Class, Coverage, Flips, Proposal, Protection, RuleDiff,
 pub use reply::*;
 pub use request::*;
 pub use settings::{Caller, Cancel, Limits, Rights, Settings};
-pub use standing::{DEFINITION, Reach, syntax_at, too_many_answers};
+pub use standing::{DEFINITION, DERIVED, Reach, syntax_at, too_many_answers};
 pub use stored::typed_facts;
 pub use tiers::{Engine, FullTier, Posture, tier_name};
 pub use write::singleton_warning;

@@ -1,10 +1,12 @@
 //! What can be asked of a cell.
 
+use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
-use cells_syntax::Term;
+use cells_syntax::{Syntax, Term};
 
-use crate::Limits;
+use crate::{Limits, Result};
 
 /// One goal, clause or pattern.
 #[derive(Clone, Debug)]
@@ -135,6 +137,19 @@ pub struct Query {
     pub limits: Option<Limits>,
     /// The most that the proof's tool calls may cost.
     pub credits: Option<u64>,
+    /// Sees each answer of a proof that wrote. If it refuses one, nothing is committed.
+    pub vet: Option<Vet>,
+}
+
+type Judge = dyn Fn(&Term, &Syntax) -> Result<()> + Send + Sync;
+
+#[derive(Clone)]
+pub struct Vet(pub Arc<Judge>);
+
+impl fmt::Debug for Vet {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Vet")
+    }
 }
 
 impl Query {
@@ -152,6 +167,7 @@ impl Query {
             read_only: false,
             limits: None,
             credits: None,
+            vet: None,
         }
     }
 }

@@ -78,6 +78,8 @@ pub struct Caller {
     pub metered: bool,
     /// Which chain of triggers and schedules led to the request. It is 0 for a client's.
     pub lineage: u64,
+    /// For a trigger, a schedule or a public endpoint: when the caller left it to run in their name.
+    pub unattended_since: Option<cells_store::Time>,
     pub cancel: Cancel,
     /// The gateway sets it, in the caller that it gives to a tool.
     pub gate: Option<Arc<dyn crate::Gate>>,
@@ -95,6 +97,7 @@ impl Default for Caller {
             namespaces: Vec::new(),
             metered: false,
             lineage: 0,
+            unattended_since: None,
             cancel: Cancel::default(),
             gate: None,
         }

@@ -20,6 +20,8 @@ use crate::{
 
 /// The start of a record that erasure spares: what is served or run must not vanish for holding some word.
 pub const DEFINITION: &[u8] = b"definition\0";
+/// The start of a record that every erasure deletes: it has values from the cell, with no sign of where they stood.
+pub const DERIVED: &[u8] = b"derived\0";
 
 /// What a goal can reach, through the rules of one revision.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -31,11 +31,11 @@ pub(crate) enum Use {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Key {
-    /// Each agent has keys of its own, so that none is given a reply that policy would keep from it.
+    /// Each agent has keys of its own for each set of namespaces, so that none is given a reply that would be kept from it.
     name: String,
     /// Of the tool and its arguments.
     digest: [u8; 32],
-    namespace: Option<String>,
+    pub namespace: Option<String>,
 }
 
 impl Key {
@@ -53,7 +53,7 @@ impl Key {
         call.sort_all_objects();
         let namespace = arguments.get("namespace").and_then(Value::as_str);
         Ok(Some(Self {
-            name: to_json(&(&caller.agent, key)).to_string(),
+            name: to_json(&(&caller.agent, &caller.namespaces, key)).to_string(),
             digest: Sha256::digest(call.to_string()).into(),
             namespace: namespace
                 .or(tool.starts_with("logic.").then_some(crate::DEFAULT_NAMESPACE))

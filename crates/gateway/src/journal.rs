@@ -81,7 +81,7 @@ impl<S: Send + Sync + 'static> Passage<S> {
             Err(error) => lock(&self.account).acted.then(|| Use::Failed(error.message.clone())),
         };
         closing.delete_if(&intents(), &call, version);
-        key.map_or(Ok(()), |key| key.close(&mut closing, store, &self.caller, end))?;
+        key.map_or(Ok(()), |key| self.close_key(&key, &mut closing, end))?;
         if let Some(step) = step {
             let price = self.price(&lock(&self.account), outcome.as_ref().err());
             step.ended(&outcome, price.unwrap_or(0).into(), &mut closing);

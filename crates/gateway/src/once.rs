@@ -64,7 +64,7 @@ impl<S: Send + Sync + 'static> Passage<S> {
             }
         };
         let mut closing = Batch::default();
-        let closed = key.close(&mut closing, &self.gateway.0.store, &self.caller, end);
+        let closed = self.close_key(key, &mut closing, end);
         Some(closed.and_then(|()| self.settle(outcome, closing)))
     }
 

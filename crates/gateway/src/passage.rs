@@ -10,6 +10,7 @@ use std::time::Instant;
 use cells_cell::{Dispatched, Gate, ProofCall};
 use cells_store::{Batch, EntryId};
 
+use crate::idempotency::{Key, Use};
 use crate::once::Claim;
 use crate::policy::{Action, Question, Resource};
 use crate::reentry::Tally;
@@ -136,6 +137,19 @@ impl<S: Send + Sync + 'static> Passage<S> {
             effect: self.tool.effect.name(),
             from_cell: self.proof.as_ref().map(Reentry::cell),
         }
+    }
+
+    /// The caller, as the rules of the cells that this call has opened may use it.
+    pub fn caller_of_rules(&self) -> Result<Caller> {
+        let opened = lock(&self.account).namespaces.clone();
+        self.caller.within_authors(&self.gateway.0.store, &opened)
+    }
+
+    /// Keeps how the call ended. Where its arguments name no cell, the reply ends with the first that it opened.
+    pub fn close_key(&self, key: &Key, batch: &mut Batch, end: Option<Use>) -> Result<()> {
+        let mut key = key.clone();
+        key.namespace = key.namespace.or_else(|| lock(&self.account).namespaces.first().cloned());
+        key.close(batch, &self.gateway.0.store, &self.caller, end)
     }
 
     fn forbidden(&self, what: fmt::Arguments<'_>) -> Error {
@@ -314,7 +328,8 @@ impl<S: Send + Sync + 'static> Gate for Passage<S> {
     fn check_consult(&self, from: &str, namespace: &str) -> Result<()> {
         let question =
             Question { from_cell: Some(from), ..self.question(Action::Read, Resource::Cell(namespace)) };
-        let permitted = self.caller.reaches(namespace) && self.gateway.0.policy.permits(&question)?;
+        let permitted =
+            self.caller_of_rules()?.reaches(namespace) && self.gateway.0.policy.permits(&question)?;
         if permitted { Ok(()) } else { Err(self.forbidden(format_args!("reach `{namespace}` from a proof"))) }
     }
 

@@ -63,7 +63,7 @@ impl<S: Send + Sync + 'static> Reentry<S> {
     pub(crate) fn serve(parent: Arc<Passage<S>>, call: &ProofCall<'_>) -> Result<Dispatched> {
         let rights = if call.may_act { parent.caller.rights } else { Rights::Read };
         let proof = Self(Arc::new(Waiting {
-            caller: Caller { rights, ..parent.caller.clone() },
+            caller: Caller { rights, ..parent.caller_of_rules()? },
             parent,
             cells: call.cells.into(),
             budget: call.credits,

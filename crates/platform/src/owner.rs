@@ -1,10 +1,10 @@
 //! A caller as it is stored with something that later runs in its name.
 
 use cells_gateway::{Caller, Code, Error, Result, Rights};
-use cells_store::Store;
+use cells_store::{Store, Time, now};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Owner {
     pub user: String,
     pub gateway: String,
@@ -13,18 +13,21 @@ pub struct Owner {
     namespaces: Vec<String>,
     metered: bool,
     key: Option<String>,
+    since: Time,
 }
 
 impl Owner {
     pub fn of(caller: &Caller) -> Self {
         let Caller { user, gateway, agent, rights, namespaces, metered, key, .. } = caller.clone();
-        Self { user, gateway, agent, rights, namespaces, metered, key }
+        let since = caller.unattended_since.unwrap_or_else(now);
+        Self { user, gateway, agent, rights, namespaces, metered, key, since }
     }
 
     /// The caller again, unless its key has been revoked since.
     pub fn caller(&self, store: &Store) -> Result<Caller> {
-        let Self { user, gateway, agent, rights, namespaces, metered, key } = self.clone();
-        let caller = Caller { user, gateway, agent, rights, namespaces, metered, key, ..Caller::default() };
+        let Self { user, gateway, agent, rights, namespaces, metered, key, since } = self.clone();
+        let absent = Caller { unattended_since: Some(since), ..Caller::default() };
+        let caller = Caller { user, gateway, agent, rights, namespaces, metered, key, ..absent };
         check_key(store, &caller).map(|()| caller)
     }
 }

@@ -52,6 +52,11 @@ impl Transaction<'_> {
         if !reading.rules.is_empty() {
             self.cell.require(Rights::Rules)?;
         }
+        let rules = |held: Option<&Predicate>| held.map_or(0, |held| held.rules);
+        let differs = |it| rules(self.draft.view().predicate(it)) != rules(self.draft.predicate(it));
+        if !reading.rules.is_empty() || relevant.iter().any(differs) {
+            self.note_author();
+        }
         let Located { places, copies, new } = self.locate(reading)?;
         let cell = self.cell;
         let (reviewed, failed) = std::thread::scope(|scope| {

@@ -17,7 +17,7 @@ use crate::{Cell, Committed, Forget, Result, Rights, Selection};
 const BEYOND_REACH: [&str; 5] = [
     "backups, exports and the files that were loaded",
     "other cells, collections, and upstream calls that are still unsettled in the journal",
-    "the names of cells, sources, snapshots and predicates; triggers and schedules, with their last errors",
+    "the names of cells, sources, snapshots and predicates; the goals of triggers and schedules",
     "replies that were already given, and the memory of other running processes until their workers sleep",
     "copies that the file system, the disk or a database server keeps, such as its own log and snapshots",
 ];
@@ -139,6 +139,7 @@ fn is_tainted(record: &[u8], words: &[Vec<Word>]) -> bool {
     match quoted(record) {
         Some(Quoted::Rules) => false,
         None if record.starts_with(crate::DEFINITION) => false,
+        None if record.starts_with(crate::DERIVED) => true,
         Some(Quoted::Query(text)) => quotes(&text, words, true),
         None => quotes(&String::from_utf8_lossy(record), words, false),
     }

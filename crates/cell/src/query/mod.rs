@@ -124,7 +124,7 @@ impl Cell<'_> {
             return Ok(None);
         }
         let mut proof = Proof::new(Inputs { revision: view.revision(), time, ..inputs }, limits);
-        let done = settle_writes(query, proof.accept(self, &mut draft, &plan, done)?)?;
+        let done = settle_writes(query, &syntax, proof.accept(self, &mut draft, &plan, done)?)?;
         Ok(Some((draft, Proved { plan, proof, done, syntax: syntax.into(), diff: None })))
     }
 
@@ -149,7 +149,7 @@ impl Cell<'_> {
             Some(cursor) => ahead::page(&mut proof, lease, draft, &plan, cursor)?,
             None => proof.run(lease, draft, &plan)?,
         };
-        let done = settle_writes(query, done)?;
+        let done = settle_writes(query, &syntax, done)?;
         let diff = query.diff.then(|| diff(lease, draft, &plan, &proof)).transpose()?;
         Ok(Proved { plan, proof, done, syntax: syntax.into(), diff })
     }
@@ -201,8 +201,8 @@ impl Cell<'_> {
     }
 }
 
-/// Drops the writes of a what-if, and refuses those of a query that may only read.
-fn settle_writes(query: &Query, mut done: Done) -> Result<Done> {
+/// Drops the writes of a what-if, and refuses those of a query that may only read or whose answers are refused.
+fn settle_writes(query: &Query, syntax: &Syntax, mut done: Done) -> Result<Done> {
     if !query.given.is_empty() || !query.without.is_empty() {
         done.report.writes.clear();
     }
@@ -212,6 +212,9 @@ fn settle_writes(query: &Query, mut done: Done) -> Result<Done> {
         Query { read_only: true, .. } => "it is read-only",
         Query { as_of: Some(_), .. } => "it reads an earlier revision",
         Query { cursor: Some(_), .. } => "it goes on from a cursor",
+        Query { vet: Some(vet), .. } => {
+            return done.rows.iter().try_for_each(|row| vet.0(row, syntax)).map(|()| done);
+        }
         _ => return Ok(done),
     };
     Err(Error::new(Code::Forbidden, format!("the query tried to change the cell, but {reason}")))

@@ -132,3 +132,16 @@ fn the_console_and_the_tutorial_work_in_chromium() {
         Outcome::of(node().arg("tests/console.test.js"), "").with_status(0);
     }
 }
+
+#[test]
+fn a_panel_does_not_take_the_place_of_a_form_s_field() {
+    let home = Home::new();
+    let form = json!({"id": "order", "kind": "form", "fields": [{"id": "total", "kind": "number_input"}]});
+    home.call("smart_panel.publish", form);
+    assert_contains(home.error("smart_panel.publish", json!({"id": "total", "kind": "metric"})), &["order"]);
+    home.call(
+        "smart_panel.publish",
+        json!({"id": "total", "kind": "text_input", "props": {"parent": "order"}}),
+    );
+    assert_eq!(panels(&home)[0]["field_ids"], json!(["total"]));
+}

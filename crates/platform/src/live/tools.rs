@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::reflex::{Answers, Cause, Condition, Kind, Reflex, State, answers_shelf, shelf};
+use super::reflex::{Answers, Cause, Condition, Kind, Reflex, State, delete, shelf};
 use crate::owner::Owner;
 use crate::tools::logic::{Namespace, Query};
 use crate::{Call, Services, definition};
@@ -56,7 +56,9 @@ impl Tool<Services> for SetTrigger {
             ));
         }
         let mut answers = Answers::default().next(&cell, &view, &when)?;
-        answers.gained.retain(|_| initial);
+        if !initial {
+            (answers.gained, answers.rows) = (Vec::new(), None);
+        }
         let mut batch = Batch::default();
         answers.put(&mut batch, &view, &name);
         let (revision, pending) = (view.revision(), answers.gained.len());
@@ -129,9 +131,21 @@ fn set(
 ) -> Result<Value> {
     read(cell, view, &then, "then")?;
     let (owner, state) = (Owner::of(call.caller), State::Active);
-    let new = Reflex { name, cause, then, owner, state, fired: 0, failed: 0, last_fired: None, error: None };
+    let new = Reflex {
+        name,
+        cause,
+        then,
+        owner,
+        state,
+        fired: 0,
+        failed: 0,
+        last_fired: None,
+        error: None,
+        message: None,
+    };
+    let (store, scope) = (call.state.cells.store(), view.scope());
     loop {
-        let all = Reflex::all(call.state.cells.store(), view.scope())?;
+        let all = Reflex::all(store, scope)?;
         let old = all.iter().find(|(old, _)| old.key() == new.key());
         if old.is_none() && all.len() >= MOST_IN_A_CELL {
             let message = format!("a cell has at most {MOST_IN_A_CELL} triggers and schedules");
@@ -142,16 +156,13 @@ fn set(
         let Some((old, version)) = old.filter(|(old, _)| goes_on_as(old, &new)) else {
             batch.put(&shelf(view.scope()), &new.key(), definition::encode(&new), None);
             batch.extend(answers);
-            return call.commit(batch).map(|()| new.describe());
+            return call.commit(batch).and_then(|()| new.describe(store, scope));
         };
-        if (old.state, &old.owner) == (state, &new.owner) {
-            return Ok(old.describe());
-        }
         let resumed = Reflex { state, owner: new.owner.clone(), ..old.clone() };
         resumed.put_if(&mut batch, view, *version);
         match call.commit(batch) {
             Err(error) if error.code == Code::Conflict => {}
-            done => return done.map(|()| resumed.describe()),
+            done => return done.and_then(|()| resumed.describe(store, scope)),
         }
     }
 }
@@ -170,20 +181,17 @@ fn goes_on_as(old: &Reflex, new: &Reflex) -> bool {
 
 fn list(call: &Call, namespace: &Namespace, kind: Kind) -> Result<Vec<Value>> {
     let view = call.state.cells.cell(call.caller, &namespace.0)?.head()?;
-    let all = Reflex::all(call.state.cells.store(), view.scope())?;
-    Ok(all.iter().filter(|(reflex, _)| reflex.kind() == kind).map(|(reflex, _)| reflex.describe()).collect())
+    let (store, scope) = (call.state.cells.store(), view.scope());
+    let all = Reflex::all(store, scope)?;
+    all.iter().filter(|(it, _)| it.kind() == kind).map(|(it, _)| it.describe(store, scope)).collect()
 }
 
 fn remove(call: &Call, namespace: &Namespace, kind: Kind, name: &str) -> Result<Value> {
     let cell = call.state.cells.cell(call.caller, &namespace.0)?;
     cell.require_rules()?;
     let (view, mut batch) = (cell.head()?, Batch::default());
-    let (shelf, key) = (shelf(view.scope()), kind.key(name));
-    let removed = call.state.cells.store().get(&shelf, &key)?.is_some();
-    batch.delete(&shelf, &key);
-    if kind == Kind::Trigger {
-        batch.delete(&answers_shelf(view.scope()), name);
-    }
+    let removed = call.state.cells.store().get(&shelf(view.scope()), &kind.key(name))?.is_some();
+    delete(&mut batch, view.scope(), kind, name);
     call.commit(batch).map(|()| json!({"removed": removed}))
 }
 

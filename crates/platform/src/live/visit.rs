@@ -24,7 +24,7 @@ const COMMITS: u64 = 256;
 const LONGEST_CHAIN: u64 = 100;
 const CHAINS_KEPT: usize = 32;
 /// A reflex that waits is tried again after a quarter of the time that it has waited, within these bounds.
-const RETRY: (Time, Time) = (1_000_000, 3_600_000_000);
+pub const RETRY: (Time, Time) = (1_000_000, 3_600_000_000);
 
 pub fn new_lineage() -> u64 {
     (RandomState::new().hash_one(now()) | 1) << 8
@@ -143,7 +143,7 @@ impl Step<'_> {
     /// The reflex after a step that went through.
     fn advanced(&self, cause: Cause) -> Reflex {
         let error = self.reflex.error.clone().filter(|_| self.reflex.state == State::Active);
-        Reflex { cause, state: State::Active, error, ..self.reflex.clone() }
+        Reflex { cause, state: State::Active, error, message: None, ..self.reflex.clone() }
     }
 
     fn caller(&self, lineage: u64) -> Result<Caller> {
@@ -151,6 +151,7 @@ impl Step<'_> {
     }
 
     fn tick(&mut self, head: &View, micros: Time, times: Option<u64>, due: Time) -> Result<()> {
+        let due = due.min(now());
         let due = due + ((now() - due).max(0) / micros + 1) * micros;
         let mut next = self.advanced(Cause::Every { micros, times, due });
         if times.is_some_and(|times| next.fired + 1 >= times) {
@@ -159,22 +160,50 @@ impl Step<'_> {
         self.fire::<2>(head, next, new_lineage(), None)
     }
 
-    fn answers(&mut self, head: &View) -> Result<Option<&Answers>> {
-        if self.answers.is_none() {
-            self.answers = Answers::read(self.platform.store(), head.scope(), &self.reflex.name)?;
-        }
-        Ok(self.answers.as_ref())
+    fn answers(&mut self, head: &View) -> Result<&mut Answers> {
+        let read = || Answers::read(self.platform.store(), head.scope(), &self.reflex.name);
+        let answers = self.answers.take().map_or_else(read, Ok)?;
+        Ok(self.answers.insert(answers))
+    }
+
+    /// Finds again the rows that have yet to fire, after an erasure: all but those that rested on what it erased.
+    fn recover_rows(&mut self, head: &View, when: &Condition) -> Result<()> {
+        let find = |call: &Call| {
+            let cell = call.state.cells.cell(call.caller, &head.scope().namespace)?;
+            let view = match head.at(when.revision) {
+                Err(cells_store::Error::HistoryExpired { .. }) => head.clone(),
+                view => view?,
+            };
+            Answers::default().next(&cell, &view, &when.goal)
+        };
+        let found = self.platform.run(&self.caller(new_lineage())?, Gated::<0, _>(find))?;
+        self.answers(head)?.rows = found.rows;
+        Ok(())
     }
 
     fn fire_next(&mut self, head: &View, when: Condition) -> Result<()> {
-        let row = self.answers(head)?.and_then(|it| it.gained.iter().nth_back(when.pending - 1)).cloned();
-        let pending = if row.is_some() { when.pending - 1 } else { 0 };
+        if self.answers(head)?.rows.is_none() {
+            match self.recover_rows(head, &when) {
+                Err(error) if !may_pass(&error) => return self.pass_over(head, when, &error),
+                recovered => recovered?,
+            }
+        }
+        let (Answers { gained, rows, .. }, pending) = (&*self.answers(head)?, when.pending - 1);
+        let row = gained.iter().nth_back(pending).and_then(|handle| rows.as_ref()?.get(handle)).cloned();
         let next = self.advanced(Cause::When(Condition { pending, ..when.clone() }));
         match row {
             Some(row) => self.fire::<1>(head, next, when.lineage, Some((&when.goal, &row))),
-            // The answers were erased.
+            // The answer was erased.
             None => self.save(head, next, Batch::default()),
         }
+    }
+
+    /// Counts a failure of the condition, and goes on from its revision.
+    fn pass_over(&mut self, head: &View, when: Condition, error: &Error) -> Result<()> {
+        let mut next = self.advanced(Cause::When(Condition { pending: 0, ..when }));
+        next.failed += 1;
+        next.note(error);
+        self.save(head, next, Batch::default())
     }
 
     /// Runs the action, and makes the reflex `next`. After an error it has not fired.
@@ -239,29 +268,22 @@ impl Step<'_> {
                 (commit.revision, commit.lineage)
             }
         };
-        let known = self.answers(head)?.cloned();
+        let last = Answers { known: self.answers(head)?.known.clone(), ..Answers::default() };
         let check = |call: &Call| {
             let (cell, view) =
                 (call.state.cells.cell(call.caller, &head.scope().namespace)?, head.at(revision)?);
             let goal = cell.read_goal(&view, &when.goal.as_str().into(), "when")?;
             when.reach = cell.reach(&view, goal.term.as_ref())?;
-            // Erasure deletes the answers that name what it erases.
-            let recalled = || Answers::default().next(&cell, &head.at(revision - 1)?, &when.goal);
-            known.clone().map_or_else(recalled, Ok)?.next(&cell, &view, &when.goal)
+            last.next(&cell, &view, &when.goal)
         };
         let found = self.platform.run(&self.caller(new_lineage())?, Gated::<0, _>(check));
         when.revision = revision;
         let answers = match found {
             Err(error) if may_pass(&error) => return Err(error),
-            Err(error) => {
-                let mut next = self.advanced(Cause::When(when));
-                next.failed += 1;
-                next.note(&error);
-                return self.save(head, next, Batch::default());
-            }
+            Err(error) => return self.pass_over(head, when, &error),
             Ok(answers) => answers,
         };
-        if known.is_some_and(|before| before.known == answers.known) {
+        if last.known == answers.known {
             (self.reflex, self.is_saved) = (self.advanced(Cause::When(when)), false);
             return Ok(());
         }

@@ -95,7 +95,13 @@ impl Tool<Services> for Watch {
             return commits(&cell, head, since, call.budget);
         }
         call.check_part(Ask::ABOUT)?;
-        self.answers(&cell, head, since)
+        let seen = self.answers(&cell, head, since)?;
+        if seen.is_news && call.budget.beside(&seen.reply) == Some(0) {
+            // A list that was cut to fit would leave its caller without those rows for good.
+            let error = Error::new(Code::LimitExceeded, "the rows gained and lost do not fit in one reply");
+            return Err(error.hint("narrow the goal").with("limit", "token_budget"));
+        }
+        Ok(seen)
     }
 }
 
@@ -152,15 +158,19 @@ impl Watch {
             is_touched.then(|| cell.rows_at(&head, &query)).transpose()?.map(Into::into);
 
         let syntax = syntax_at(&head)?;
-        let only = |these: &Option<Arc<[Term]>>, those: &Option<Arc<[Term]>>| {
-            let mut met: HashSet<&Term> = those.iter().flat_map(|rows| rows.iter()).collect();
-            let row = |row: &Term| {
-                let values = row.as_ref().args().map(|value| to_json(&Json::new(value, &syntax)));
-                Value::Object(variables.iter().map(ToString::to_string).zip(values).collect())
-            };
-            these.iter().flat_map(|rows| rows.iter()).filter(|it| met.insert(it)).map(row).collect()
+        // Rows are told apart as the caller gets them, where an atom and a string of one text are alike.
+        let row = |row: &Term| {
+            let values = row.as_ref().args().map(|value| to_json(&Json::new(value, &syntax)));
+            Value::Object(variables.iter().map(ToString::to_string).zip(values).collect())
         };
-        let lists = [("gained", only(&now, &before)), ("lost", only(&before, &now))];
+        let [is, was] = [&now, &before].map(|rows| {
+            Vec::from_iter(rows.iter().filter(|_| now != before).flat_map(|it| it.iter()).map(row))
+        });
+        let only = |these: &[Value], those: &[Value]| {
+            let mut met: HashSet<String> = those.iter().map(Value::to_string).collect();
+            these.iter().filter(|it| met.insert(it.to_string())).cloned().collect()
+        };
+        let lists = [("gained", only(&is, &was)), ("lost", only(&was, &is))];
         let mut seen = Seen::new(head, revision, is_touched && before.is_none(), lists);
         if !reach.undefined.is_empty() {
             seen.reply["undefined"] = reach.undefined.iter().map(ToString::to_string).collect();

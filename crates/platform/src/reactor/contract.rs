@@ -1,5 +1,6 @@
 //! A served rule's contract: from a request's JSON to a goal, and from an answer to JSON.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use cells_cell::{Prolog, syntax_at};
@@ -13,6 +14,7 @@ use crate::json::{Json, to_term};
 use crate::typed;
 
 const MOST_ARGUMENTS: usize = 255;
+const DEEPEST: usize = 32;
 const MOST_FACTS: usize = 10_000;
 pub const FACTS: &str = "facts";
 
@@ -70,20 +72,33 @@ impl Type {
     }
 
     fn write(self, term: TermRef<'_>, syntax: &Syntax) -> Option<Value> {
-        let json = |term| to_json(&Json::new(term, syntax));
         let value = match (self, term.as_atom()) {
             (Self::Atom | Self::String, Some(text)) => text.into(),
-            (Self::Object, _) => {
-                let field = |pair| {
-                    let [key, value] = TermRef::matches(pair, "-")?;
-                    Some((key.as_atom()?.to_owned(), json(value)))
-                };
-                Value::Object(term.list_items()?.into_iter().map(field).collect::<Option<_>>()?)
-            }
-            _ => json(term),
+            (Self::Object, _) => object(&term.list_items()?, syntax, 0)?,
+            (Self::List, _) => term.list_items()?.into_iter().map(|it| nested(it, syntax, 1)).collect(),
+            _ => to_json(&Json::new(term, syntax)),
         };
         (self == Self::Any || (term.as_var().is_none() && self.fits(&value))).then_some(value)
     }
+}
+
+/// The object that a list of `Key-Value` pairs stands for. There is none where a key repeats, which would lose a pair.
+fn object(items: &[TermRef<'_>], syntax: &Syntax, depth: usize) -> Option<Value> {
+    let (mut keys, mut pairs) = (HashSet::new(), Vec::new());
+    for item in items {
+        let [key, value] = item.matches("-")?;
+        pairs.push((key.as_atom().filter(|key| keys.insert(*key))?, value));
+    }
+    Some(pairs.into_iter().map(|(key, value)| (key, nested(value, syntax, depth + 1))).collect())
+}
+
+/// A value within a list or an object, where pairs are an object again.
+fn nested(term: TermRef<'_>, syntax: &Syntax, depth: usize) -> Value {
+    let Some(items) = term.list_items().filter(|items| !items.is_empty() && depth < DEEPEST) else {
+        return to_json(&Json::new(term, syntax));
+    };
+    object(&items, syntax, depth)
+        .unwrap_or_else(|| items.iter().map(|it| nested(*it, syntax, depth + 1)).collect())
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

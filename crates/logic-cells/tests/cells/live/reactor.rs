@@ -219,3 +219,43 @@ fn a_public_rule_needs_a_pin_and_has_one_ration_on_all_servers() {
         assert_eq!(ask(1, "?item=bolt&count=2").status(), 404);
     }
 }
+
+#[test]
+fn a_rule_that_breaks_its_contract_writes_nothing() {
+    let (_home, server) = shop();
+    server.call("reactor.expose", json!({"rule": "buy", "modes": "-total:boolean", "facts": ["cart/2"]}));
+    let (status, reply) = server.post("/r/buy", json!({"facts": ["cart(nut, 1)"]}));
+    assert_eq!((status, &reply["error"]["code"]), (500, &json!("contract_broken")));
+    assert_eq!(server.count("sold(_)"), 0);
+}
+
+#[test]
+fn objects_within_lists_and_objects_come_back_as_objects() {
+    let (_home, server) = shop();
+    let modes = "+a:atom, +b:atom, +c:list, +d:object, -w:atom, -x:atom, -y:list, -z:object";
+    server.call("reactor.expose", json!({"rule": "echo", "modes": modes}));
+    let (list, object) = (json!([{"item": "nut", "n": 2}, [1]]), json!({"to": {"lines": [{"k": 1}]}}));
+    let (_, reply) = server.post("/r/echo", json!({"a": "a", "b": "b", "c": list, "d": object}));
+    assert_eq!(reply["results"], json!([{"w": "a", "x": "b", "y": list, "z": object}]));
+}
+
+#[test]
+fn a_kept_reply_is_not_given_to_a_key_with_other_namespaces() {
+    let (home, server) = shop();
+    let (wide, narrow) = (home.key(&["--agent", "app"]), home.key(&["--agent", "app", "--namespace", "x"]));
+    let inputs = json!({"slug": "quote", "inputs": {"item": "nut", "count": 1}, "idempotency_key": "1"});
+    let query = json!({"prolog": "price(nut, P)", "idempotency_key": "2"});
+    for (tool, arguments, refusal) in [("reactor.call", inputs, 404), ("logic.query", query, 403)] {
+        assert_eq!(server.call_as(&wide, tool, arguments.clone()).0, 200);
+        assert_eq!(server.call_as(&narrow, tool, arguments).0, refusal);
+    }
+}
+
+#[test]
+fn a_kept_reply_ends_with_the_cell_that_served_it() {
+    let (_home, server) = shop();
+    let arguments = json!({"slug": "quote", "inputs": {"item": "nut", "count": 1}, "idempotency_key": "1"});
+    server.call("reactor.call", arguments.clone());
+    server.call("logic.drop", json!({}));
+    assert_eq!(server.call_as(&server.key, "reactor.call", arguments).0, 404);
+}

@@ -208,3 +208,46 @@ fn a_bad_trigger_or_schedule_is_refused_with_its_cause() {
     let nowhere = json!({"namespace": "nowhere", "name": "s", "every": 1, "then": "true"});
     assert_eq!(refusal("schedules.set", nowhere)["code"], "not_found");
 }
+
+#[test]
+fn a_key_cannot_leave_its_namespaces_through_rules_that_another_s_trigger_runs() {
+    let home = Home::with(":- dynamic go/1, seen/2, look/2.");
+    home.ok(&["assert", "secret", "word(hush)"]);
+    let work = trigger("work", "go(How)", "look(How, It), assertz(seen(How, It))");
+    home.call("triggers.set", work.clone());
+    let (server, narrow) = (Server::start(&home), home.key(&["--namespace", "default"]));
+    let rules = "look(call, It) :- call_ns(secret, word(_), [[It]]). look(consult, It) :- secret:word(It).
+                 look(own, mine).";
+    assert_eq!(server.call_as(&narrow, "logic.constrain", json!({"prolog": rules})).0, 200);
+    let go = "assertz(go(call)), assertz(go(consult)), assertz(go(own))";
+    server.run(go);
+    eventually(3, || first(&server, "triggers", "default")["fired"].take());
+    eventually(1, || server.count("seen(own, mine)"));
+    assert_eq!(server.count("seen(_, hush)"), 0);
+
+    // Its owner takes on the rules as they are.
+    home.call("triggers.set", work);
+    server.run("retractall(go(_))");
+    server.run(go);
+    eventually(2, || server.count("seen(_, hush)"));
+}
+
+#[test]
+fn erasure_takes_a_last_error_and_the_erased_firings_and_leaves_the_others() {
+    let home = Home::with(":- dynamic done/1. job(ann). job(bob). job(cy). word(hush).");
+    home.ok(&["schedules", "set", "default", "s", "--every", "0.05", "--times", "1", "word(W), throw(W)"]);
+    let server = Server::start(&home);
+    eventually(1, || first(&server, "schedules", "default")["failed"].take());
+    assert_contains(&first(&server, "schedules", "default")["error"], &["hush"]);
+    drop(server);
+
+    let work = json!({"name": "work", "when": "job(J)", "then": "assertz(done(J))", "initial": true});
+    home.call("triggers.set", work);
+    home.call("logic.forget", json!({"pattern": "word(hush)", "erase": true}));
+    let error = home.call("schedules.list", json!({}))["schedules"][0]["error"].take();
+    assert_eq!(error, json!({"code": "exception", "message": "the message was erased"}));
+    home.call("logic.forget", json!({"pattern": "job(bob)", "erase": true}));
+    let server = Server::start(&home);
+    server.run("assertz(job(dee))");
+    eventually(json!([{"J": "ann"}, {"J": "cy"}, {"J": "dee"}]), || server.run("done(J)"));
+}

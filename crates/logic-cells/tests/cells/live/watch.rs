@@ -5,7 +5,7 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::server::Server;
-use crate::support::{CELLS, Home};
+use crate::support::{CELLS, Home, assert_contains};
 
 const GAME: &str = "hp(orc, 3). hp(elf, 9). weak(X) :- hp(X, H), H < 5, \\+ shielded(X).";
 
@@ -148,4 +148,32 @@ fn the_command_prints_each_row_that_comes_and_goes() {
     printed.extend(lines.take(2));
     child.kill().and_then(|()| child.wait()).unwrap();
     assert_eq!(printed, ["1 + H = 3", "2 - H = 3", "2 + H = 2"]);
+}
+
+#[test]
+fn answers_that_are_alike_in_json_are_one_row() {
+    let home = Home::with("p(a). p(\"a\").");
+    let first = home.call("logic.watch", json!({"prolog": "p(X)"}));
+    assert_eq!(delta(&first), json!([true, [{"X": "a"}], []]));
+    home.rows("retract(p(a))");
+    let second = home.call("logic.watch", json!({"prolog": "p(X)", "since": first["revision"]}));
+    assert_eq!(delta(&second), json!([false, [], []]));
+}
+
+#[test]
+fn rows_past_the_budget_of_an_mcp_reply_are_refused_and_never_cut() {
+    let home = Home::with("p(1).");
+    let server = Server::start(&home);
+    let headers = [
+        ("authorization", &*format!("Bearer {}", server.key)),
+        ("content-type", "application/json"),
+        ("accept", "application/json, text/event-stream"),
+    ];
+    let watch = |goal: &str| {
+        let params = json!({"name": "logic_watch", "arguments": {"prolog": goal}});
+        let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
+        server.send("POST", "/mcp", &headers, &request.to_string()).into_body()
+    };
+    assert_contains(watch("p(X)"), &[r#""gained":[{"X":1}]"#]);
+    assert_contains(watch("between(1, 9000, Number)"), &["limit_exceeded", "token_budget"]);
 }

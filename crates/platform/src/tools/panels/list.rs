@@ -25,7 +25,7 @@ pub(super) struct Panel {
     kind: String,
     pub namespace: String,
     props: Map<String, Value>,
-    field_ids: Vec<String>,
+    pub field_ids: Vec<String>,
     data_preview: Vec<Value>,
     source_info: Option<Source>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -155,6 +155,11 @@ impl Tool<Services> for Publish {
                 let message = format!("`{id}` is the id of a panel in `{}`", other.namespace);
                 return Err(invalid("id", message).hint("choose another id, or remove that panel first"));
             }
+            let stays_in = |form: &str| panel.props.get("parent").is_some_and(|parent| parent == form);
+            if let Some(form) = known.iter().find(|it| it.field_ids.contains(&id) && !stays_in(&it.id)) {
+                let message = format!("`{id}` is the id of a field of the form `{}`", form.id);
+                return Err(invalid("id", message).hint("choose another id, or give that form as `parent`"));
+            }
             // Props are keyed by id alone, so a field whose id is another panel's is kept under a longer one.
             let is_taken = |name: &str| {
                 name == id || known.iter().any(|it| it.id == name && it.parent().as_ref() != Some(&id))
