@@ -107,7 +107,7 @@ impl Worker {
     fn end(&mut self) -> String {
         self.share = None;
         if matches!(self.process.try_wait(), Ok(None)) {
-            system::end_group(&self.process);
+            system::end_group(&mut self.process);
         }
         let status = self.process.wait();
         status.map_or_else(|error| error.to_string(), |status| status.to_string())

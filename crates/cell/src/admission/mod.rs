@@ -82,7 +82,9 @@ impl Transaction<'_> {
         let needs = reviewed.iter().filter_map(|(at, rule)| {
             Some(Need { place: copies.get(at).and_then(|rule| rule.place.clone()), ..rule.need.clone()? })
         });
-        warnings.extend(self.accommodate(&Vec::from_iter(needs.chain(reading.need.clone())))?);
+        let needs = Vec::from_iter(needs.chain(reading.need.clone()));
+        let needs = if needs.is_empty() { tiers::of_import(self.draft)? } else { needs };
+        warnings.extend(self.accommodate(&needs)?);
 
         self.certify(&mut reviewed, &copies)?;
         let reply = |place| {

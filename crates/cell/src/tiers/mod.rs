@@ -4,7 +4,7 @@ mod needs;
 
 use cells_store::Draft;
 use cells_syntax::builtins::Tier;
-pub use needs::{Need, explain_failure, negates, of_fact, of_rule, read_goal};
+pub use needs::{Need, explain_failure, negates, of_fact, of_import, of_rule, read_goal};
 use serde::{Deserialize, Serialize};
 
 use crate::query::Plan;

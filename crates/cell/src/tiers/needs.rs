@@ -14,6 +14,8 @@ use crate::{Code, Error, Place, Result, stored};
 const EVERYDAY: &str = "in label labeling sum element chain circuit serialized cumulative automaton transpose \
     sat entailed inf sup minimize maximize undefined";
 
+const WITH_OPERATORS: [&str; 2] = ["clpfd", "clpb"];
+
 #[derive(Clone)]
 pub struct Need {
     pub reason: String,
@@ -30,7 +32,7 @@ impl Need {
 pub fn read_goal(text: &str, syntax: &Syntax) -> Result<Parsed, SyntaxError> {
     syntax.read(text).or_else(|error| {
         let mut wider = syntax.clone();
-        ["clpfd", "clpb"].into_iter().for_each(|library| wider.import_operators(library));
+        WITH_OPERATORS.into_iter().for_each(|library| wider.import_operators(library));
         let is_constraint = |term: TermRef<'_>| {
             term.functor().is_some_and(|(name, _)| {
                 name.starts_with('#') || matches!(name, ".." | "sat" | "taut" | "sat_count")
@@ -56,7 +58,8 @@ pub fn explain_failure(ball: TermRef<'_>, unknown: Option<&Indicator>) -> Option
     if let Some([values]) =
         ball.matches::<2>("error").and_then(|[formal, _]| formal.matches("undefined_answer"))
     {
-        let error = Error::new(Code::Exception, format!("the answer {values} is neither true nor false"));
+        let answer = if values.functor() == Some(("/", 2)) { "an answer within" } else { "the answer" };
+        let error = Error::new(Code::Exception, format!("{answer} {values} is neither true nor false"));
         return Some(
             error.hint("ask call_delays(Goal, Truth), which tells the undefined answers from the true"),
         );
@@ -94,6 +97,16 @@ pub fn of_plan(draft: &Draft, plan: &Plan) -> Result<Vec<Need>> {
         );
     }
     Ok(needs.into_iter().map(Need::new).collect())
+}
+
+/// What the stored rules have come to need because the draft imports a library, whose names they call.
+pub fn of_import(draft: &mut Draft) -> Result<Vec<Need>> {
+    if draft.view().revision() == 0 || draft.settings() == draft.view().settings() {
+        return Ok(Vec::new());
+    }
+    let (before, after) = (stored::syntax(draft.view().settings())?, stored::syntax(draft.settings())?);
+    let is_new = |library: &&str| is_imported(library, &after) && !is_imported(library, &before);
+    if WITH_OPERATORS.iter().any(is_new) { of_cell(draft) } else { Ok(Vec::new()) }
 }
 
 /// At most one need for each predicate.
@@ -156,9 +169,16 @@ fn used<'t>(
 
 /// Whether the cell has imported a library's operators, or the term names the library or one of them.
 fn is_in_use(library: &str, term: TermRef<'_>, syntax: &Syntax) -> bool {
-    let signs = || library_operators(library).map(|(name, _)| name).filter(|name| !name.starts_with("in"));
-    let named = |name: &str| name == library || signs().any(|sign| sign == name);
-    let imported =
-        signs().next().is_some() && signs().all(|sign| syntax.operators_named(sign).next().is_some());
-    imported || term.subterms().filter_map(TermRef::functor).any(|(name, _)| named(name))
+    let named = |name: &str| name == library || signs(library).any(|sign| sign == name);
+    is_imported(library, syntax) || term.subterms().filter_map(TermRef::functor).any(|(name, _)| named(name))
+}
+
+fn is_imported(library: &str, syntax: &Syntax) -> bool {
+    signs(library).next().is_some()
+        && signs(library).all(|sign| syntax.operators_named(sign).next().is_some())
+}
+
+/// The operators of a library that are not everyday words.
+fn signs(library: &str) -> impl Iterator<Item = &'static str> {
+    library_operators(library).map(|(name, _)| name).filter(|name| !name.starts_with("in"))
 }

@@ -73,9 +73,14 @@ pub fn start(program: Option<&Path>, arguments: &[OsString]) -> io::Result<(Chil
 }
 
 /// Ends a worker, which has not yet been waited for, and whatever it has started.
-pub fn end_group(worker: &Child) {
+pub fn end_group(worker: &mut Child) {
+    let group = worker.id() as i32;
     // SAFETY: the call takes no pointer. Until the worker is waited for, no other group can have its number.
-    unsafe { libc::killpg(worker.id() as i32, libc::SIGKILL) };
+    unsafe { libc::killpg(group, libc::SIGKILL) };
+    worker.wait().ok();
+    // A host that is a container's first process inherits SWI-Prolog, which nothing else would wait for.
+    // SAFETY: a null pointer asks for no status. Elsewhere the host has no such child, and the call fails at once.
+    unsafe { libc::waitpid(-group, std::ptr::null_mut(), 0) };
 }
 
 /// Stops or continues the same processes. If the host dies meanwhile, the system wakes them with a hang-up.

@@ -39,7 +39,19 @@ fn constraints_dicts_and_well_founded_negation_run_in_a_cell() {
         let reply = host.query("default", goal);
         assert_eq!(reply["results"], rows, "{goal}: {reply}");
     }
-    assert_contains(&host.query("default", "win(X)")["error"], &["neither true nor false", "call_delays"]);
+    for goal in [
+        "win(X)",
+        "\\+ win(a)",
+        "not(win(a))",
+        "findall(X, win(X), L)",
+        "setof(X, win(X), L)",
+        "aggregate_all(count, win(_), N)",
+        "forall(move(X, b), win(X))",
+    ] {
+        assert_contains(&host.query("default", goal)["error"], &["neither true nor false", "call_delays"]);
+    }
+    let decided = "\\+ win(d), setof(_X, _Y^(move(_X, _Y), call_delays(win(_X), true)), L)";
+    assert_eq!(host.query("default", decided)["results"], json!([{"L": ["c"]}]));
     let claims = claims(&home, "win(c)");
     assert!(claims["rules"].as_array().unwrap().len() == 1 && claims["rules_basis"] == "runtime", "{claims}");
 }
@@ -85,6 +97,37 @@ fn a_series_of_writes_leaves_both_tiers_with_the_same_answers() {
             });
             assert_eq!(ours, theirs, "{goal}");
         }
+    }
+}
+
+#[test]
+fn arithmetic_flags_trees_and_errors_are_the_same_on_both_tiers() {
+    if !has_swipl() {
+        return;
+    }
+    let homes = ["iso", "full"].map(|engine| home_on(engine, "value(E, V) :- V is E. below(A, B) :- A < B."));
+    let mut hosts = homes.each_ref().map(Host::start);
+    let functions = "log2(8) log(2,8) cot(0.5) acot(0.5) trunc(1.5) succ(1) plus(1,2) max_integer min_integer \
+        maxr(1,2) minr(1,2) cmpr(1,2) random(1000000) random_float";
+    let evaluations = functions.split_whitespace().map(|it| {
+        format!(
+            "set_random(seed(1)), A is {it}, value({it}, B), sum_list([{it}], C), maplist(is, [D], [{it}])"
+        )
+    });
+    let others = [
+        "get_time(_Now), value(cputime, _Now), below(realtime, _Now + 1)",
+        "include(<(1), [1, 2, log2(8)], L), maplist(;((fail -> true)), [X = 1])",
+        "set_prolog_flag(unknown, fail), atom_string(_Goal, \"absent\"), \\+ _Goal",
+        "abolish(absent/0), \\+ current_predicate(absent/0)",
+        "list_to_rbtree([a-1, b-2], Tree)",
+        "catch(atom_length(_, _), error(_, context(Culprit, _)), true)",
+        "catch(value(1 / 0, _), error(_, context(Culprit, _)), true)",
+        "catch(term_string(_, \"a b\"), error(_, context(_, Place)), true)",
+    ];
+    for goal in evaluations.chain(others.map(String::from)) {
+        let [ours, theirs] = hosts.each_mut().map(|host| host.query("default", &goal));
+        assert!(ours["results"][0].is_object(), "{goal}: {ours}");
+        assert_eq!(ours["results"], theirs["results"], "{goal}: {theirs}");
     }
 }
 

@@ -62,6 +62,27 @@ fn a_worker_that_will_not_exit_is_killed_with_all_that_it_started() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_host_that_inherits_orphans_as_in_a_container_keeps_no_zombie() {
+    let Some(python) = crate::support::python_with("ctypes") else { return };
+    // 36 is PR_SET_CHILD_SUBREAPER.
+    let adopting =
+        "import ctypes, os, sys; ctypes.CDLL(None).prctl(36, 1); os.execv(sys.argv[1], sys.argv[1:])";
+    for engine in engines() {
+        let home = home_on(engine, SPIN);
+        home.file("cells.toml", "[limits]\nseconds = 1");
+        let mut host = Host::of(home.command(&python).args(["-c", adopting, CELLS, "mcp"]));
+        host.query("default", "n(X)");
+        let family = family(&host);
+        family.iter().for_each(|&id| signal("STOP", id));
+        assert_eq!(host.query("default", "n(X)")["error"]["limit"], "time");
+        eventually("all are waited for", || {
+            family.iter().all(|id| std::fs::metadata(format!("/proc/{id}")).is_err())
+        });
+    }
+}
+
+#[test]
 fn nothing_leaks_between_cells_or_requests() {
     for engine in engines() {
         let home = home_on(engine, "secret(1). append(own, own, own).");

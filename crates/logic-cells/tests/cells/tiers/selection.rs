@@ -59,6 +59,34 @@ fn a_name_that_a_program_may_mean_as_its_own_moves_nothing() {
 }
 
 #[test]
+fn an_import_that_gives_a_stored_rule_its_meaning_is_content_that_needs_more() {
+    let import = json!({"prolog": ":- use_module(library(clpfd))."});
+    let [pinned, free] = [(); 2].map(|()| Home::with("settle(L) :- label(L)."));
+    pinned.call("logic.pin", json!({}));
+    assert_contains(&pinned.error("logic.constrain", import.clone())["reasons"], &["settle/1", "label/1"]);
+    if has_swipl() {
+        assert_contains(free.call("logic.constrain", import), &["engine_upgraded", "settle/1"]);
+        assert_eq!(free.rows("settle([1])"), json!([{}]));
+    }
+}
+
+#[test]
+fn a_pinned_cell_refuses_a_battery_that_needs_more() {
+    let home = Home::with("n(1).");
+    home.ok(&["battery", "new", "shop/plant/tank"]);
+    let path = home.path().join("shop/plant/tank/tank.pl");
+    std::fs::write(&path, std::fs::read_to_string(&path).unwrap() + "tank_apart(L) :- all_distinct(L).\n")
+        .unwrap();
+    let signed = home.ok(&["battery", "sign", "shop"]);
+    let key = signed.trim();
+    home.file("cells.toml", format!("[registry.shop]\nlocation = 'shop'\nkeys = ['{key}']"));
+    home.call("logic.pin", json!({}));
+    let refused = home.cells(&["battery", "install", "default", "tank"]).with_status(2);
+    assert_contains(refused.stderr, &["pinned", "all_distinct/1"]);
+    assert_eq!(revision(&home), 2);
+}
+
+#[test]
 fn without_swi_prolog_content_that_needs_it_says_how_to_install_it_and_changes_nothing() {
     let home = Home::with("n(1).");
     home.file("cells.toml", "[full]\nswipl = './missing'");

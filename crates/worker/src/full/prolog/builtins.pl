@@ -4,6 +4,7 @@
 
 % instead(+Goal, +Scope, -Safe)
 instead(call(Goal), Scope, call(Safe)) :- uncalled(Goal, Inner), inner(0, Scope, Inner, Safe).
+instead(not(Goal), program, Safe) :- translate(\+ Goal, program, Safe).
 instead(Module:Goal, _, qualified(Module, Goal)).
 instead(catch(Goal, Ball, Recovery), Scope, catch(Safe, Thrown, recover(Thrown, Ball, Handler))) :-
     inner(0, Scope, Goal, Safe), inner(0, Scope, Recovery, Handler).
@@ -38,28 +39,47 @@ instead(tnot(Goal), Scope, negate(Safe)) :- inner(0, Scope, Goal, Safe).
 instead(call_delays(Goal, Truth), Scope, truth(Safe, Truth)) :- inner(0, Scope, Goal, Safe).
 instead(abolish_all_tables, _, drop_tables).
 instead(abolish_table_subgoals(_), _, drop_tables).
-instead(A is B, _, on_engine(A is B)) :- is_changeable(B).
-instead(A < B, _, on_engine(A < B)) :- is_changeable(A-B).
-instead(A > B, _, on_engine(A > B)) :- is_changeable(A-B).
-instead(A =< B, _, on_engine(A =< B)) :- is_changeable(A-B).
-instead(A >= B, _, on_engine(A >= B)) :- is_changeable(A-B).
-instead(A =:= B, _, on_engine(A =:= B)) :- is_changeable(A-B).
-instead(A =\= B, _, on_engine(A =\= B)) :- is_changeable(A-B).
+instead(Goal, _, Safe) :-
+    evaluates(Goal, Expressions),
+    Goal =.. [Name, A, B],
+    term_variables(Expressions, Variables),
+    (   needs_engine(Expressions) -> Safe = on_engine(Goal)
+    ;   all_numbers(Variables, Test), Safe = (Test -> Goal ; evaluate(Name, A, B))
+    ).
 
 uncalled(Goal, Inner) :- ( nonvar(Goal), Goal = call(Rest) -> uncalled(Rest, Inner) ; Inner = Goal ).
 
 as_written(Held, user:Goal) :- subsumes_term(user:solve(_), Held), Held = user:solve(Goal).
 
-% An expression draws a random number or reads the clock, or has what versions of SWI-Prolog disagree on.
-is_changeable(Expression) :- acyclic_term(Expression), has_changeable(Expression).
+evaluates(_ is B, B).
+evaluates(A < B, A-B).
+evaluates(A > B, A-B).
+evaluates(A =< B, A-B).
+evaluates(A >= B, A-B).
+evaluates(A =:= B, A-B).
+evaluates(A =\= B, A-B).
 
-has_changeable(Term) :-
-    (   compound(Term)
-    ->  (   compound_name_arity(Term, Name, _), memberchk(Name, [random, cmpr, maxr, minr]) -> true
-        ;   arg(_, Term, Part), has_changeable(Part) -> true
-        )
-    ;   atom(Term), memberchk(Term, [random_float, cputime, realtime, nan])
+all_numbers([Variable], number(Variable)) :- !.
+all_numbers([Variable|Variables], (number(Variable), Test)) :- all_numbers(Variables, Test).
+
+% Arithmetic on an expression that is built at run time.
+evaluate(Name, A, B) :-
+    (   number(A), number(B) -> call(Name, A, B)
+    ;   Goal =.. [Name, A, B], evaluates(Goal, Expressions), needs_engine(Expressions) -> on_engine(Goal)
+    ;   call(Name, A, B)
     ).
+
+needs_engine(Expression) :- acyclic_term(Expression), has_our_function(Expression).
+
+has_our_function(Term) :-
+    callable(Term),
+    functor(Term, Name, Arity, _),
+    ( our_function(Name, Arity) -> true ; compound(Term), arg(_, Term, Part), has_our_function(Part) -> true ).
+
+% These draw a random number or read the clock, or are missing or different in some build of SWI-Prolog.
+our_function(Name, 0) :- memberchk(Name, [random_float, cputime, realtime, nan, max_integer, min_integer]).
+our_function(Name, 1) :- memberchk(Name, [random, log2, cot, acot, succ, trunc]).
+our_function(Name, 2) :- memberchk(Name, [cmpr, maxr, minr, log, plus, roundtoward]).
 
 primitive('$ask'(Question, Answer), ask(host(Question), Answer)).
 primitive('$shape_hash'(Term, Hash), shape_hash(Term, Hash)).
@@ -67,7 +87,7 @@ primitive('$other_variables'(Term, Bound, Others), other_variables(Term, Bound, 
 primitive('$steps'(Steps), steps(Steps)).
 primitive('$skip_list'(Length, List, Tail), '$skip_list'(Length, List, Tail)).
 primitive('$phrase_goal'(Body, List, Rest, Goal), phrase_goal(Body, List, Rest, Goal)).
-primitive('$abolish'(Name, Arity), (functor(Head, Name, Arity), remove_all(Head))).
+primitive('$abolish'(Name, Arity), abolish_predicate(Name, Arity)).
 primitive('$declare'(Directive), declare(Directive)).
 primitive('$predicates'(Name, Arity, List), findall(Name/Arity, is_listed(Name, Arity), List)).
 primitive('$properties'(Head, Properties), properties(Head, Properties)).

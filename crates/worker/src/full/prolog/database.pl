@@ -48,7 +48,9 @@ require(Name/Arity) :-
     (   loaded(Name, Arity) -> true
     ;   known(Name, Arity, _) -> sig_atomic(( ask(clauses(Name/Arity), _), arrange(Name/Arity) ))
     ;   Unknown = error(existence_error(procedure, Name/Arity), _),
-        ( ask(forbidden(Name), true) -> stop(error(Unknown)) ; throw(Unknown) )
+        (   ask(forbidden(Name), true) -> stop(error(Unknown))
+        ;   on_engine(current_prolog_flag(unknown, error)), throw(Unknown)
+        )
     ).
 
 add_facts([]).
@@ -187,6 +189,10 @@ remove_all(Qualified) :-
     changeable(Qualified, Head, Predicate),
     make_known(Predicate),
     forall(matching(Head, _, Reference), take(Reference)).
+
+abolish_predicate(Name, Arity) :-
+    functor(Head, Name, Arity),
+    ( known(Name, Arity, _) -> remove_all(Head) ; changeable(Head, _, _) ).
 
 take(Reference) :- ( clause_property(Reference, erased) -> true ; sig_atomic(erase_noting(Reference)), drop_tables ).
 

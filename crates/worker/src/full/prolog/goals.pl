@@ -52,7 +52,7 @@ translate((A -> B), Scope, (X -> Y)) :- !, translate(A, Scope, X), translate(B, 
 translate((A *-> B), Scope, (X *-> Y)) :- !, translate(A, Scope, X), translate(B, Scope, Y).
 translate(\+ A, Scope, Safe) :-
     !,
-    inner(0, Scope, A, X),
+    decided((\+)/1, Scope, A, X),
     (   Scope == program, has_tables -> Safe = (\+ (b_setval(negated, true), X)) ; Safe = (\+ X) ).
 translate(Goal, Scope, Safe) :-
     callable(Goal),
@@ -77,17 +77,29 @@ by_provider(library, Goal, _, _, Safe) :- renamed('l ', Goal, Safe).
 by_provider(module(Module), Goal, Calls, Scope, Safe) :-
     (   Calls == [] -> ( Module == system -> Safe = Goal ; Safe = Module:Goal )
     ;   Goal =.. [Name|Arguments],
-        guarded(Calls, Arguments, Scope, Guarded, Safe, Module:Call),
+        functor(Goal, _, Arity),
+        guarded(Calls, Arguments, Scope, Name/Arity, Guarded, Safe, Module:Call),
         Call =.. [Name|Guarded]
     ).
 
-guarded([], [], _, [], Call, Call).
-guarded([Kind|Kinds], [Argument|Arguments], Scope, [Guarded|Rest], Safe, Call) :-
+guarded([], [], _, _, [], Call, Call).
+guarded([Kind|Kinds], [Argument|Arguments], Scope, Caller, [Guarded|Rest], Safe, Call) :-
     (   Kind == data -> Guarded = Argument, Safe = Later
-    ;   Kind == (^) -> Safe = (quantified(Argument, Scope, Guarded), Later)
+    ;   Kind == (^) -> Safe = (quantified(Argument, Scope, Caller, Guarded), Later)
+    ;   Kind == 0 -> decided(Caller, Scope, Argument, Inner), Guarded = user:Inner, Safe = Later
     ;   inner(Kind, Scope, Argument, Closure), Guarded = user:Closure, Safe = Later
     ),
-    guarded(Kinds, Arguments, Scope, Rest, Later, Call).
+    guarded(Kinds, Arguments, Scope, Caller, Rest, Later, Call).
+
+% These callers would take an answer that is neither true nor false for a true one, and leave no trace of that.
+decided(Name/Arity, Scope, Goal, Safe) :-
+    inner(0, Scope, Goal, Inner),
+    (   Scope == program, has_tables,
+        memberchk(Name, [\+, forall, foreach, findall, findnsols, bagof, setof, aggregate, aggregate_all, order_by,
+                         group_by])
+    ->  Safe = ('$tbl_delay_list'(Before), Inner, check_decided(Before, Name/Arity))
+    ;   Safe = Inner
+    ).
 
 % inner(+Extra, +Scope, +Closure, -Safe): a closure that takes this many more arguments.
 inner(0, Scope, Goal, Safe) :- !, ( translate(Goal, Scope, Safe) -> true ; Safe = solve(Goal) ).
@@ -98,6 +110,7 @@ inner(Count, Scope, Closure, Safe) :-
     ).
 
 shortened(Module:Goal, Extra, Module:Closure) :- !, shortened(Goal, Extra, Closure).
+shortened((_ -> _ ; Goal), Extra, Closure) :- Goal = evaluate(_, _, _), !, shortened(Goal, Extra, Closure).
 shortened(Goal, Extra, Closure) :-
     Goal =.. [Name|All],
     append(Own, Last, All),
@@ -107,9 +120,9 @@ shortened(Goal, Extra, Closure) :-
     Closure =.. [Name|Own].
 
 % The translation may have variables of its own, which must not split the answers of bagof/3.
-quantified(Goal, Scope, Safe) :-
-    (   nonvar(Goal), Goal = Variable^Rest -> Safe = Variable^More, quantified(Rest, Scope, More)
-    ;   inner(0, Scope, Goal, Inner),
+quantified(Goal, Scope, Caller, Safe) :-
+    (   nonvar(Goal), Goal = Variable^Rest -> Safe = Variable^More, quantified(Rest, Scope, Caller, More)
+    ;   decided(Caller, Scope, Goal, Inner),
         other_variables(Inner, Goal, Added),
         Safe = Added^(user:Inner)
     ).
@@ -149,10 +162,12 @@ engine_builtin(Name) :-
                       read_term_from_atom, read_from_codes ]).
 
 our_library(Library) :-
-    memberchk(Library, [library, yall, gensym, debug, backcomp, prolog_code, ordsets, ugraphs, 'dcg/high_order']).
+    memberchk(Library, [library, yall, gensym, debug, backcomp, prolog_code, ordsets, ugraphs, rbtrees,
+                         'dcg/high_order']).
 our_builtin(Name) :-
     memberchk(Name, [ apply, ^, time, strip_module, expand_term, phrase, call_dcg, discontiguous, multifile, not,
-                      catch_with_backtrace, setup_call_cleanup, ansi_format, listing, print, repeat ]).
+                      catch_with_backtrace, setup_call_cleanup, ansi_format, listing, print, repeat,
+                      sum_list, sumlist, max_list, min_list ]).
 
 % A predicate that was never loaded gets a clause that loads it.
 exception(undefined_predicate, Long/Arity, retry) :-

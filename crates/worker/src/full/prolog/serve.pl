@@ -75,7 +75,7 @@ next_block(Term) :-
 ask(Question, Answer) :-
     sendable(Question),
     sig_atomic(uncounted((notify(ask(Question)), await(Reply)))),
-    (   Reply = reply(Given) -> Answer = Given ; Reply = throw(Ball) -> throw(Ball) ; stop(time) ).
+    (   Reply = reply(Given) -> Answer = Given ; Reply = throw(Ball) -> raise(Ball) ; stop(time) ).
 
 await(Reply) :-
     repeat,
@@ -196,14 +196,19 @@ recover(Thrown, Ball, Recovery) :-
     ).
 
 % What the program threw is in a wrapper, since SWI-Prolog gives some balls a meaning. The context of one of its
-% own errors would name translated predicates.
+% own errors is kept only where it names a builtin, and not a translated predicate.
 plain_ball(Thrown, Ball) :-
     (   Thrown = '$thrown'(Plain) -> true
     ;   Thrown = error(existence_error(matching_rule, Stored), _), renamed('p ', Goal, Stored)
     ->  Plain = error(existence_error(matching_rule, Goal), _)
+    ;   Thrown = error(Formal, context(system:Name/Arity, _)), atom(Name), is_culprit(Name, Arity)
+    ->  Plain = error(Formal, context(Name/Arity, _))
     ;   Thrown = error(Formal, _) -> Plain = error(Formal, _)
     ;   Plain = Thrown
     ),
     Ball = Plain.
+
+is_culprit(Name, Arity) :- builtin(Name, Arity, _, _, _).
+is_culprit(Name, Arity) :- functor(Head, Name, Arity), current_arithmetic_function(Head).
 
 raise(Ball) :- ( var(Ball) -> throw(error(instantiation_error, _)) ; throw('$thrown'(Ball)) ).

@@ -116,6 +116,10 @@ check_defined(Answer) :-
     ;   Answer =.. [_|Values], throw(error(undefined_answer(Values), _))
     ).
 
+check_decided(Before, Caller) :-
+    '$tbl_delay_list'(After),
+    (   After == Before -> true ; throw(error(undefined_answer(Caller), _)) ).
+
 % Datalog runs as plain Prolog until a call meets itself among its ancestors. The outermost call then gives the
 % rest of its answers from a table.
 watched(Members, Head, Clauses) :-
