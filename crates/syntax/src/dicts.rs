@@ -18,7 +18,7 @@ pub(crate) fn parts(term: TermRef<'_>) -> Option<(TermRef<'_>, Vec<[TermRef<'_>;
     let [tag, pairs] = term.matches(DICT)?;
     let is_word = |name: &str| name.starts_with(char::is_alphabetic) && !chars::needs_quotes(name);
     let is_key = |key: TermRef<'_>| {
-        matches!(key.view(), View::Atom(_) | View::Int(-0xffff_ffff_ffff..=0xffff_ffff_ffff))
+        matches!(key.view(), View::Atom(_) | View::Nil | View::Int(-0xffff_ffff_ffff..=0xffff_ffff_ffff))
     };
     let pairs = pairs.list_items()?.into_iter().map(|pair| pair.matches("-").filter(|&[key, _]| is_key(key)));
     let mut pairs: Vec<_> = pairs.collect::<Option<_>>()?;

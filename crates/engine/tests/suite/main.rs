@@ -5,6 +5,9 @@ mod behaviour;
 mod datalog;
 mod differential;
 mod generate;
+mod mutants;
+#[path = "../../../syntax/tests/suite/mutate.rs"]
+mod mutate;
 mod requests;
 mod support;
 mod table;

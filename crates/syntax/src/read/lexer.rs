@@ -165,7 +165,7 @@ impl<'a> Lexer<'a> {
     fn skip_continuation(&mut self) -> bool {
         let length = match [self.peek(0), self.peek(1)] {
             [b'\r', b'\n'] => 2,
-            [b'\n', _] => 1,
+            [b'\n' | b'\r', _] => 1,
             [b'c', _] if !self.iso => 1,
             _ => return false,
         };

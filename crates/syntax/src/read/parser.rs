@@ -161,6 +161,14 @@ impl<'a> Parser<'a> {
     /// Reads `Key:`, after which a value is expected.
     fn key(&mut self, brace: u32) -> Result<(), Fault> {
         let (node, text) = match self.lexer.token()? {
+            Token::Name("-") if self.lexer.peek(0).is_ascii_digit() => match self.lexer.token()? {
+                Token::Number(Number::Int(key)) => (Node::Number(Number::Int(-key)), (-key).to_string()),
+                _ => return Err(self.fault(Kind::Dict)),
+            },
+            Token::Punctuation(b'{') if self.lexer.eat(b'}') => {
+                (Node::Atom(self.tree.name("{}")), "'{}".into())
+            }
+            Token::Punctuation(b'[') if self.lexer.eat(b']') => (Node::Nil, "[]".into()),
             Token::Name(text) => (Node::Atom(self.tree.name(text)), format!("'{text}")),
             Token::Quoted(b'\'') => {
                 (Node::Atom(self.tree.name(&self.lexer.quoted)), format!("'{}", self.lexer.quoted))

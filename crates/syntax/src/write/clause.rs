@@ -29,10 +29,16 @@ impl Syntax {
     }
 }
 
+/// How often each variable occurs.
+pub(super) fn occurrences(term: TermRef<'_>) -> HashMap<u32, u32> {
+    let mut counts = HashMap::default();
+    term.variables().for_each(|number| *counts.entry(number).or_default() += 1);
+    counts
+}
+
 /// A name for each variable, by number: the given one, `_` for one that occurs once, or a free letter.
 pub fn name_variables(term: TermRef<'_>, given: &[Box<str>]) -> Vec<Box<str>> {
-    let mut counts = HashMap::<u32, u32>::default();
-    term.variables().for_each(|number| *counts.entry(number).or_default() += 1);
+    let mut counts = occurrences(term);
     let mut names = vec![Box::from(""); counts.keys().max().map_or(0, |&highest| highest as usize + 1)];
     let taken: HashSet<&str> = given.iter().map(|name| &**name).collect();
     let mut letters = (0..).map(variable_name).filter(|name| !taken.contains(name.as_str()));

@@ -1,8 +1,12 @@
 //! Walks a term with a stack of what remains to be written.
 
+use std::cell::OnceCell;
 use std::fmt::{Display, Write};
 
+use foldhash::HashMap;
+
 use super::WriteOptions;
+use super::clause::occurrences;
 use super::tokens::{format_float, push_quoted, variable_name, would_merge};
 use crate::operators::{Operator, Roles};
 use crate::{Args, IBig, Syntax, TermRef, View, chars, dicts};
@@ -39,14 +43,19 @@ pub(super) struct Writer<'a, 't> {
     tasks: Vec<(Task<'t>, u32)>,
     depth: u32,
     after: After,
+    whole: Option<TermRef<'t>>,
+    /// How often each variable occurs in `whole`, from the first dict that asks.
+    occurrences: OnceCell<HashMap<u32, u32>>,
 }
 
 impl<'a, 't> Writer<'a, 't> {
     pub fn new(syntax: &'a Syntax, options: &'a WriteOptions<'a>, out: &'a mut String) -> Self {
-        Self { syntax, options, out, tasks: Vec::new(), depth: 0, after: After::Nothing }
+        let (tasks, occurrences) = (Vec::new(), OnceCell::new());
+        Self { syntax, options, out, tasks, depth: 0, after: After::Nothing, whole: None, occurrences }
     }
 
     pub fn write(mut self, term: TermRef<'t>, priority: u16, operand: bool) {
+        self.whole = Some(term);
         self.term(term, priority, operand);
         while self.out.len() <= self.options.limit
             && let Some((task, depth)) = self.tasks.pop()
@@ -232,6 +241,11 @@ impl<'a, 't> Writer<'a, 't> {
         }
     }
 
+    fn occurs_once(&self, variable: u32) -> bool {
+        let counts = self.occurrences.get_or_init(|| self.whole.map(occurrences).unwrap_or_default());
+        counts.get(&variable) == Some(&1)
+    }
+
     /// Writes a dict, or a dot that reads one, and says whether the term was either.
     fn dict(&mut self, term: TermRef<'t>) -> bool {
         let may_be_dict = |term: TermRef<'_>| {
@@ -241,7 +255,8 @@ impl<'a, 't> Writer<'a, 't> {
             self.then(Task::Close('}'));
             for (index, [key, value]) in pairs.into_iter().enumerate().rev() {
                 self.then(Task::Term(value, 199, true));
-                self.then(Task::Close(':'));
+                // As a token, which keeps apart from a key of symbols.
+                self.then(Task::Postfix(":"));
                 self.then(Task::Term(key, 0, false));
                 if index > 0 {
                     self.then(Task::Close(','));
@@ -251,7 +266,11 @@ impl<'a, 't> Writer<'a, 't> {
             let is_unnamed =
                 |number| self.options.names.get(number as usize).is_none_or(|name| name.is_empty());
             match tag.as_var() {
-                Some(number) if is_unnamed(number) && !self.options.ignore_ops => _ = self.token("_"),
+                Some(number)
+                    if is_unnamed(number) && !self.options.ignore_ops && self.occurs_once(number) =>
+                {
+                    self.token("_");
+                }
                 _ => self.then(Task::Term(tag, 0, false)),
             }
         } else if let Some([dict, key]) = term.matches(dicts::DOT)
