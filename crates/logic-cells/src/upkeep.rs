@@ -28,6 +28,12 @@ pub enum Upkeep {
         #[arg(long, value_name = "FILE")]
         key: Option<PathBuf>,
     },
+    /// Move the whole store between SQLite and PostgreSQL, and verify it. Stop every server first
+    Migrate {
+        /// The postgres:// URL of an empty database, or `sqlite` for the file in the home
+        #[arg(value_parser = database)]
+        to: String,
+    },
     /// Say where the data lives, and check it, the keys and the engines
     Doctor(Format),
     /// Wrap every cell's key under a new master key
@@ -36,6 +42,13 @@ pub enum Upkeep {
         #[arg(long, value_name = "FILE")]
         new_key: Option<PathBuf>,
     },
+}
+
+const SQLITE: &str = "sqlite";
+
+fn database(text: &str) -> Result<String, &'static str> {
+    let is_known = text == SQLITE || ["postgres://", "postgresql://"].iter().any(|it| text.starts_with(it));
+    is_known.then(|| text.into()).ok_or("give a postgres:// URL, or `sqlite`")
 }
 
 impl Upkeep {
@@ -60,6 +73,22 @@ impl Upkeep {
             Self::Restore { folder, key } => {
                 let copy = operations::restore(&home, &settings()?, &folder, key.as_deref())?;
                 output::line(format_args!("restored {}", held(copy.cells, copy.clauses)))?;
+            }
+            Self::Migrate { to } => {
+                let url = Some(&*to).filter(|&to| to != SQLITE);
+                let (copy, place) = operations::migrate(&home, &settings()?, url)?;
+                output::line(format_args!(
+                    "copied {} to {place}, and verified",
+                    held(copy.cells, copy.clauses)
+                ))?;
+                let step = if url.is_some() {
+                    "set CELLS_DATABASE_URL to that URL"
+                } else {
+                    "unset CELLS_DATABASE_URL"
+                };
+                diagnostic::note(format_args!(
+                    "note: now {step} for every process. The old store is untouched, and what is written to it stays there"
+                ));
             }
             Self::RotateKey { new_key } => {
                 let next = new_key.map(|file| TextFile::read(&file)).transpose()?;

@@ -102,6 +102,17 @@ pub fn restore(home: &Path, settings: &Settings, folder: &Path, key_file: Option
     Ok(health)
 }
 
+/// Copies the store into an empty PostgreSQL database, or with no URL into the home's SQLite file, and checks
+/// the copy. Gives where that is, too. The old store stays as it is.
+pub fn migrate(home: &Path, settings: &Settings, url: Option<&str>) -> Result<(Health, String)> {
+    let store = open_existing(settings.for_store(home))?;
+    sound(&store)?;
+    let target = Options { database_url: url.map(String::from), ..settings.for_store(home) };
+    store.copy_exactly_to(&target)?;
+    let copy = Store::open(target)?;
+    Ok((sound(&copy)?, copy.location().into()))
+}
+
 /// The key files that rotations have left, which older backups need.
 fn former_keys(home: &Path) -> Vec<PathBuf> {
     let files = std::fs::read_dir(home).into_iter().flatten().flatten();

@@ -21,14 +21,27 @@ impl Store {
     ///
     /// That is a backup, a restore and a migration alike. The copy needs the same master key, which is not copied.
     pub fn copy_to(&self, target: &Options) -> Result<()> {
+        self.fill(target, &[copy])
+    }
+
+    /// As [`Self::copy_to`], and then compares every row with the store as it is by then. If any differs, as
+    /// after a write meanwhile, the target stays empty.
+    pub fn copy_exactly_to(&self, target: &Options) -> Result<()> {
+        self.fill(target, &[copy, compare])
+    }
+
+    /// Each pass sees this store at one moment, and all are one transaction of the target.
+    fn fill(&self, target: &Options, passes: &[Pass]) -> Result<()> {
         let target = Database::new(target)?;
         let mut was_empty = false;
         target.with(|to| {
             migrate(to, |to| {
                 was_empty = true;
-                self.shared.database.with(|from| {
-                    from.transaction(Purpose::Read, |from| {
-                        TABLES.iter().try_for_each(|it| copy(from, to, it.0, it.1))
+                passes.iter().try_for_each(|pass| {
+                    self.shared.database.with(|from| {
+                        from.transaction(Purpose::Read, |from| {
+                            TABLES.iter().try_for_each(|it| pass(from, to, it.0, it.1))
+                        })
                     })
                 })
             })
@@ -61,19 +74,47 @@ impl Store {
     }
 }
 
+/// What is done to one table, given its name and its key, from one database to another.
+type Pass = fn(&mut dyn Connection, &mut dyn Connection, &str, &[&str]) -> Result<()>;
+
 fn copy(from: &mut dyn Connection, to: &mut dyn Connection, table: &str, key: &[&str]) -> Result<()> {
-    let (columns, marks) =
-        (key.join(", "), (1..=key.len()).map(|n| format!("?{n}")).collect::<Vec<_>>().join(", "));
-    let select = |condition: &str| format!("SELECT * FROM {table} {condition} ORDER BY {columns} LIMIT 64");
     // A read that is repeated starts afresh.
     to.execute(&format!("DELETE FROM {table}"), params![])?;
-    let mut rows = from.query(&select(""), params![])?;
+    let mut rows = page(from, table, key, None)?;
     while let Some(last) = rows.last() {
-        to.insert(table, last.params().count(), &rows.iter().flat_map(Tuple::params).collect::<Vec<_>>())?;
-        let after: Vec<Param<'_>> = last.params().take(key.len()).collect();
-        rows = from.query(&select(&format!("WHERE ({columns}) > ({marks})")), &after)?;
+        to.insert(table, last.params().count(), &fields(&rows))?;
+        rows = page(from, table, key, Some(last))?;
     }
     Ok(())
+}
+
+fn compare(from: &mut dyn Connection, to: &mut dyn Connection, table: &str, key: &[&str]) -> Result<()> {
+    let mut last = None;
+    loop {
+        let mut rows = page(from, table, key, last.as_ref())?;
+        if fields(&rows) != fields(&page(to, table, key, last.as_ref())?) {
+            let message =
+                format!("the store changed while it was copied (in `{table}`), so the copy was undone");
+            return Err(Error::Setting(message + ": stop every process that uses it, and try again"));
+        }
+        last = rows.pop();
+        if last.is_none() {
+            return Ok(());
+        }
+    }
+}
+
+/// The next rows of a table, in order of its key.
+fn page(sql: &mut dyn Connection, table: &str, key: &[&str], after: Option<&Tuple>) -> Result<Vec<Tuple>> {
+    let (columns, marks) =
+        (key.join(", "), (1..=key.len()).map(|n| format!("?{n}")).collect::<Vec<_>>().join(", "));
+    let condition = after.map_or(String::new(), |_| format!("WHERE ({columns}) > ({marks})"));
+    let after: Vec<_> = after.into_iter().flat_map(Tuple::params).take(key.len()).collect();
+    sql.query(&format!("SELECT * FROM {table} {condition} ORDER BY {columns} LIMIT 64"), &after)
+}
+
+fn fields(rows: &[Tuple]) -> Vec<Param<'_>> {
+    rows.iter().flat_map(Tuple::params).collect()
 }
 
 /// Gives the number of clauses.

@@ -14,7 +14,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use crate::seal::Name;
 use crate::{Error, Options, Result, lock};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Param<'a> {
     Int(i64),
     Bytes(&'a [u8]),
