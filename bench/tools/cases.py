@@ -62,7 +62,6 @@ def memory(flat: Timed, turn: int) -> None:
     flat("logic.diff", shows=f"i{turn}_7", **{"from": f"before{turn}"})
     flat("logic.watch", prolog=f"solvent(i{turn}_7, N)", since=before, shows="gained")
     flat("logic.ask (as of)", prolog=GOAL, as_of=f"before{turn}", shows="8")
-    flat("logic.sources (of a goal)", prolog=f"solvent(i{turn}_7, N)", shows=f"file{turn}")
     flat("logic.forget (a source)", source=f"file{turn}", shows=f"i{turn}_")
     flat("logic.assert (with a source)", facts=["relation(a5, knows, nobody)"], source="guess")
     flat("logic.restore", name=f"before{turn}")
@@ -76,7 +75,6 @@ def memory(flat: Timed, turn: int) -> None:
     flat("logic.worlds", shows="default")
     flat("logic.graph", shows="solvent")
     flat("logic.builtins", containing="atom", shows="atom_length")
-    flat("logic.configure", engine="auto" if turn % 2 else "iso")
 
 
 def batteries(flat: Timed) -> None:
@@ -148,9 +146,13 @@ def repeatable(flat: Timed, whole: Timed, turn: int) -> None:
 
 def final(flat: Timed, whole: Timed) -> None:
     """Those that take long or cannot be undone."""
-    whole("logic.export (a page)", shows="attribute(a7")
+    whole("logic.export", shows="attribute(a7")
     whole("logic.check")
     whole("logic.sources", shows="cell.pl")
+    # It proves the goal again without each source, and one source holds the whole cell.
+    whole("logic.sources (of a goal)", prolog=GOAL, shows="cell.pl")
+    # It makes sure that no fact needs the other engine, as a pin does.
+    whole("logic.configure", engine="iso")
     whole("logic.reflect (an entity)", entity="a7", shows="c7")
     whole("logic.references", entity="a7")
     whole("logic.rename", entity="a21", to="renamed")
@@ -163,7 +165,7 @@ def final(flat: Timed, whole: Timed) -> None:
     flat("release.list")
     flat("release.export", shows="owes")
     flat("release.rollback")
-    flat("logic.pin")
+    whole("logic.pin")
     flat("release.protect")
     # It lists what it removed in the cell's history.
     whole("logic.clear", namespace="dev")

@@ -6,6 +6,7 @@ use cells_store::{Scope, Store, View};
 use cells_syntax::Syntax;
 
 use crate::certificates::Keys;
+use crate::memory::Vocabularies;
 use crate::query::Sent;
 use crate::workers::{Pool, Slot};
 use crate::{Caller, Code, Error, Result, Rights, Settings, World, stored};
@@ -18,11 +19,13 @@ pub struct Cells {
     pub(crate) store: Store,
     pub(crate) settings: Settings,
     pub(crate) keys: Keys,
+    pub(crate) vocabularies: Vocabularies,
 }
 
 impl Cells {
     pub fn new(store: Store, settings: Settings) -> Self {
-        Self { pool: Pool::new(&settings), store, settings, keys: Keys::default() }
+        let (keys, vocabularies) = Default::default();
+        Self { pool: Pool::new(&settings), store, settings, keys, vocabularies }
     }
 
     pub fn store(&self) -> &Store {
@@ -97,6 +100,12 @@ impl Cell<'_> {
     /// Makes a write through this handle a `conflict` unless the cell is at `revision`.
     pub fn expecting(self, revision: Option<u64>) -> Self {
         Self { expected: revision, ..self }
+    }
+
+    /// The same cell, for another caller who has opened it with these rights.
+    pub(crate) fn on_behalf<'a>(&'a self, caller: &'a Caller, rights: Rights) -> Cell<'a> {
+        let (cells, scope, slot) = (self.cells, self.scope.clone(), self.slot.clone());
+        Cell { cells, caller, rights, sent: Arc::default(), scope, slot, expected: None, promotes: false }
     }
 
     /// The cell's operators and flags.

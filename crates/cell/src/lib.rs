@@ -8,6 +8,7 @@ pub mod batteries;
 mod cell;
 mod certificates;
 mod error;
+mod export;
 mod gate;
 mod inspect;
 mod memory;
@@ -28,6 +29,7 @@ pub use cells_worker::{confinement, serve_if_worker};
 pub use certificates::{Certificate, Conclusion, PublicKeys, Replayed, Revoked, Status, Verdict, random};
 pub use certificates::{content_digest, signed_claims, verify_offline};
 pub use error::{Code, Error, Failure, Place, Result, Warning};
+pub use export::{ExportMark, ExportPart};
 pub use gate::{Dispatched, FailedCall, Gate, ProofCall, SentCall, ToolCalls, ToolReply, ToolRequest};
 pub use inspect::clause_text;
 pub use memory::{

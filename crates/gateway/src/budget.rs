@@ -72,12 +72,17 @@ pub fn estimate_tokens(text: &str) -> usize {
 /// The longest start of `text` that takes at most `tokens` as a JSON string.
 pub fn fitting_prefix(text: &str, tokens: usize) -> &str {
     let prefix = |length| &text[..text.floor_char_boundary(length)];
-    let (mut fits, mut too_long) = (0, text.len().min(tokens.saturating_mul(3)) + 1);
+    let (mut fits, mut too_long) = (0, text.len().min(most_bytes(tokens)) + 1);
     while too_long - fits > 1 {
         let middle = fits.midpoint(too_long);
         if weight(&prefix(middle)) <= tokens { fits = middle } else { too_long = middle }
     }
     prefix(fits)
+}
+
+/// No longer a text is taken to fit in so many tokens.
+pub fn most_bytes(tokens: usize) -> usize {
+    tokens.saturating_mul(3)
 }
 
 fn weight(value: &impl Serialize) -> usize {

@@ -19,7 +19,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use audit::{AuditEntry, AuditFilter};
-pub use budget::{Budget, estimate_tokens, fitting_prefix};
+pub use budget::{Budget, estimate_tokens, fitting_prefix, most_bytes};
 pub use cells_cell::{Caller, Cancel, Code, Error, Result, Rights};
 use cells_cell::{ToolReply, ToolRequest};
 use cells_store::Store;

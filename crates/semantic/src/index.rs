@@ -1,6 +1,6 @@
 //! A cell's facts, rules, entities and predicates as documents, ranked by keywords and by meaning.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use cells_syntax::{Indicator, Term, TermRef, clause_parts};
 use foldhash::HashMap;
@@ -57,7 +57,8 @@ pub struct Index {
     kinds: Vec<Option<Kind>>,
     /// Where each document's vector is.
     places: Vec<Option<u32>>,
-    clauses: HashMap<Indicator, HashMap<i64, Id>>,
+    /// Positions mostly come in order, so a tree is filled with few misses of the cache.
+    clauses: HashMap<Indicator, BTreeMap<i64, Id>>,
     entities: HashMap<Box<[u8]>, Id>,
     topics: HashMap<Topic, Id>,
     descriptions: BTreeMap<Indicator, Description>,
@@ -91,7 +92,7 @@ impl Index {
         let id = self.push(kind, Document::Clause { term: clause.to_term(), topic, position });
         match self.clauses.get_mut(predicate) {
             Some(positions) => positions.extend([(position, id)]),
-            None => self.clauses.extend([(predicate.clone(), HashMap::from_iter([(position, id)]))]),
+            None => self.clauses.extend([(predicate.clone(), BTreeMap::from([(position, id)]))]),
         }
         if let Document::Topic { clauses, facts, rules, .. } = &mut self.documents[topic as usize] {
             clauses.push(id);
@@ -139,6 +140,45 @@ impl Index {
         }
     }
 
+    /// Removes a predicate with all its clauses.
+    pub fn forget(&mut self, predicate: &Indicator) {
+        let positions = self.clauses.get(predicate).into_iter().flat_map(BTreeMap::keys);
+        Vec::from_iter(positions.copied()).into_iter().for_each(|position| self.remove(predicate, position));
+        if let Some(id) = self.topics.remove(&Topic::Predicate(predicate.clone())) {
+            self.take(id);
+        }
+    }
+
+    /// Takes these in place of its descriptions. The facts of a predicate whose arguments have other names
+    /// now read differently: it forgets those predicates, and gives them to be added again.
+    pub fn describe(&mut self, mut new: BTreeMap<Indicator, Description>) -> Vec<Indicator> {
+        let predicates: BTreeSet<Indicator> = self.descriptions.keys().chain(new.keys()).cloned().collect();
+        let mut forgotten = Vec::new();
+        for predicate in predicates {
+            let old = self.descriptions.get(&predicate).cloned().unwrap_or_default();
+            let new = new.remove(&predicate).unwrap_or_default();
+            if old.arguments != new.arguments {
+                self.forget(&predicate);
+                forgotten.push(predicate.clone());
+            }
+            // A document's words never change, so the predicate gets another.
+            let topic = Topic::Predicate(predicate.clone());
+            let document = self.topic(&topic).filter(|_| old.text != new.text).map(|id| self.take(id));
+            self.descriptions.insert(predicate, new);
+            if let Some(document) = document {
+                let id = self.push(Some(Kind::Predicate), document);
+                self.topics.insert(topic, id);
+                for clause in Vec::from_iter(self.clauses_of(id).map(|(clause, _)| clause)) {
+                    if let Document::Clause { topic, .. } = &mut self.documents[clause as usize] {
+                        *topic = id;
+                    }
+                }
+            }
+        }
+        self.descriptions.retain(|_, it| !it.arguments.is_empty() || !it.text.is_empty());
+        forgotten
+    }
+
     fn topic_id(&mut self, topic: Topic) -> Id {
         self.topic(&topic).unwrap_or_else(|| {
             let document =
@@ -168,6 +208,14 @@ impl Index {
         }
         self.gone += 1;
         std::mem::replace(&mut self.documents[id as usize], Document::Gone)
+    }
+
+    /// Frees a large one on another thread: that takes a fifth as long as to build it, and no caller need wait.
+    pub fn discard(self) {
+        if self.documents.len() > 10_000 {
+            // If there is no thread to be had, it is freed here.
+            drop(std::thread::Builder::new().spawn(move || drop(self)));
+        }
     }
 
     /// Whether it is mostly gaps.

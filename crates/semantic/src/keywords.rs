@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::words::{content_words, each_word, stem};
+use crate::words::{content_words, each_word, is_numbered, stem};
 use crate::{Id, keep_best};
 
 const SATURATION: f32 = 1.2;
@@ -53,18 +53,30 @@ impl Keywords {
 
     fn stems_of(&mut self, text: &str) -> Vec<u32> {
         let mut numbers = Vec::new();
-        each_word(text, |word| {
-            numbers.push(self.by_word.get(word).copied().unwrap_or_else(|| {
-                let number = *self.by_stem.entry(stem(word).into()).or_insert_with(|| {
-                    self.stems.push(Stem::default());
-                    self.stems.len() as u32 - 1
-                });
-                self.by_word.insert(word.into(), number);
-                number
-            }));
-        });
+        each_word(text, |word| numbers.push(self.stem_of(word)));
         numbers.sort_unstable();
         numbers
+    }
+
+    fn stem_of(&mut self, word: &str) -> u32 {
+        // Ids and amounts are most of a large cell's words, and are their own stems.
+        if is_numbered(word) {
+            return self.number_of(word);
+        }
+        self.by_word.get(word).copied().unwrap_or_else(|| {
+            let number = self.number_of(&stem(word));
+            self.by_word.insert(word.into(), number);
+            number
+        })
+    }
+
+    fn number_of(&mut self, stem: &str) -> u32 {
+        self.by_stem.get(stem).copied().unwrap_or_else(|| {
+            let number = self.stems.len() as u32;
+            self.stems.push(Stem::default());
+            self.by_stem.insert(stem.into(), number);
+            number
+        })
     }
 
     /// The best documents for a text, best first.

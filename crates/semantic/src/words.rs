@@ -52,12 +52,12 @@ pub fn content_words(text: &str) -> Vec<String> {
     if content.is_empty() { fillers } else { content }
 }
 
+pub fn is_numbered(word: &str) -> bool {
+    word.ends_with(char::is_numeric)
+}
+
 pub fn stem(word: &str) -> Cow<'_, str> {
-    if word.ends_with(char::is_numeric) {
-        word.into()
-    } else {
-        Stemmer::create(Algorithm::English).stem(word)
-    }
+    if is_numbered(word) { word.into() } else { Stemmer::create(Algorithm::English).stem(word) }
 }
 
 /// The text of an atom or a string.

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use cells_analysis::{Under, guard, walk};
-use cells_syntax::{Indicator, builtins, clause_parts};
+use cells_analysis::{Facts, Under, guard, walk};
+use cells_store::{Position, Predicate};
+use cells_syntax::{Indicator, Syntax, Term, builtins, clause_parts};
 use serde::Serialize;
 
 use super::{names, row_text, time_text};
@@ -22,6 +23,14 @@ pub struct ListedClause {
     pub termination: Option<&'static str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub certificate: Option<CertificateRef>,
+}
+
+/// Some of a predicate's facts, and how many it has.
+pub struct StoredFacts {
+    pub facts: Vec<(Position, Term)>,
+    pub total: usize,
+    pub revision: u64,
+    pub syntax: Syntax,
 }
 
 /// A call that some rule of `from` makes.
@@ -74,6 +83,35 @@ impl Cell<'_> {
             }
         }
         Ok(Committed { outcome, revision: draft.view().revision() })
+    }
+
+    /// Up to `limit` facts from a position on, with no worker. None unless the predicate is only ground facts.
+    pub fn stored_facts(
+        &self,
+        predicate: &Indicator,
+        (revision, from): (Option<u64>, Position),
+        limit: usize,
+    ) -> Result<Option<StoredFacts>> {
+        let head = self.view()?;
+        let view = head.at(revision.unwrap_or(head.revision()))?;
+        let is_plain = |it: &&Predicate| {
+            it.rules == 0 && it.properties.table.is_none() && stored::facts(it) == Facts::Ground
+        };
+        // An erasure leaves the counts of earlier revisions too high.
+        let is_counted = head.predicate(predicate) == view.predicate(predicate);
+        let Some(held) = view.predicate(predicate).filter(is_plain).filter(|_| is_counted) else {
+            return Ok(None);
+        };
+        let (mut facts, mut pages) = (Vec::new(), view.pages_from(predicate, from));
+        while facts.len() < limit
+            && let Some(page) = pages.next()
+        {
+            self.check_cancelled()?;
+            facts
+                .extend(page?.iter().take(limit - facts.len()).map(|row| (row.position, row.term.to_term())));
+        }
+        let syntax = stored::syntax(view.settings())?;
+        Ok(Some(StoredFacts { facts, total: held.facts as usize, revision: view.revision(), syntax }))
     }
 
     /// The calls that the rules make of anything but builtins.

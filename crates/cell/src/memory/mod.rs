@@ -13,6 +13,7 @@ mod sites;
 mod sources;
 mod terms;
 mod update;
+mod vocabulary;
 mod watches;
 
 pub use archive::{Annotator, Holders, is_archive};
@@ -26,6 +27,7 @@ pub use refactor::{Name, Refactored, References};
 pub use schema::{DESCRIPTION, KEY, Declaration, Described, described, is_schema};
 pub use sources::{Consequences, SourceEntry, holders_of};
 pub use update::Target;
+pub use vocabulary::Vocabularies;
 
 use crate::inspect::one_line;
 use crate::{Code, Error, Result, stored};

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use cells_syntax::{Indicator, Term};
-use foldhash::HashMap;
 use serde::Serialize;
 
 use super::schema::{Described, Keys, described};
 use super::sites::mentions;
+use super::vocabulary::KINDS;
 use super::{each_row, predicates, row_text, time_text};
 use crate::{Cell, Committed, Result, stored};
 
@@ -36,13 +36,8 @@ impl Cell<'_> {
         let mut overview = Overview { described: described(&draft)?, ..Overview::default() };
         overview.single_valued = Keys::of(&draft)?.names.iter().map(plain).collect();
         overview.single_valued.sort();
-        for (kind, arity) in [("attribute", 3), ("metric", 3), ("relation", 3), ("tag", 2)] {
-            let mut counts = HashMap::<Term, u64>::default();
-            each_row(&draft, &Indicator::new(kind, arity), |row| {
-                let name = row.term.args().nth(1).filter(|_| !row.is_rule());
-                name.into_iter().for_each(|name| *counts.entry(name.to_term()).or_default() += 1);
-                Ok(())
-            })?;
+        let vocabulary = self.cells.vocabularies.of(draft.view())?;
+        for ((kind, _), counts) in KINDS.into_iter().zip(&vocabulary.counts) {
             let mut names: Vec<(String, u64)> =
                 counts.iter().map(|(name, count)| (plain(name), *count)).collect();
             names.sort_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));

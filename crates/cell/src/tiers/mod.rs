@@ -212,11 +212,12 @@ impl Transaction<'_> {
 
     /// Takes on a posture, if all that the cell holds runs under it.
     pub fn adopt(&mut self, posture: Posture) -> Result<Posture> {
+        let is_kept = posture == stored::posture(self.draft.view().settings())?;
         self.set_posture(&posture)?;
         if posture.engine == Engine::Full {
             self.cell.require_full_tier(None)?;
         } else {
-            let needs = needs::of_cell(self.draft)?;
+            let needs = if is_kept { needs::of_draft(self.draft)? } else { needs::of_cell(self.draft)? };
             self.accommodate(&needs)?;
         }
         self.posture()

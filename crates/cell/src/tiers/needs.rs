@@ -1,7 +1,9 @@
 //! What in a clause, a goal or a whole cell runs only on the full tier.
 
+use std::collections::BTreeMap;
+
 use cells_analysis::{Call, Program, Under, guard, walk};
-use cells_store::Draft;
+use cells_store::{Change, Draft, Edit};
 use cells_syntax::builtins::{self, Tier};
 use cells_syntax::{Indicator, Parsed, Syntax, SyntaxError, TermRef, clause_parts, dicts, library_operators};
 
@@ -111,25 +113,40 @@ pub fn of_import(draft: &mut Draft) -> Result<Vec<Need>> {
 
 /// At most one need for each predicate.
 pub fn of_cell(draft: &mut Draft) -> Result<Vec<Need>> {
+    of_rules_and(draft, |draft, predicate| {
+        let first =
+            |page: cells_store::Rows| page.iter().filter(|it| !it.is_rule()).find_map(|it| of_fact(it.term));
+        Ok(draft.pages(predicate).find_map(|page| page.map(first).transpose()).transpose()?)
+    })
+}
+
+/// As [`of_cell`], but of the facts it reads only those that the draft adds.
+pub fn of_draft(draft: &mut Draft) -> Result<Vec<Need>> {
+    let first = |change: &Change| {
+        change.edits().find_map(|edit| match edit {
+            Edit::Added(row) if !row.is_rule() => of_fact(row.term),
+            _ => None,
+        })
+    };
+    let mut found: BTreeMap<_, _> =
+        draft.changes().iter().map(|it| (it.indicator.clone(), first(it))).collect();
+    of_rules_and(draft, |_, predicate| Ok(found.remove(predicate).flatten()))
+}
+
+fn of_rules_and(
+    draft: &mut Draft,
+    mut of_facts: impl FnMut(&Draft, &Indicator) -> Result<Option<Need>>,
+) -> Result<Vec<Need>> {
     let predicates: Vec<Indicator> = draft.predicates().into_iter().map(|(it, _)| it.clone()).collect();
     let mut mirror = Mirror::at(None, draft.view())?;
     let changed = draft.changes().into_iter().map(|change| change.indicator).collect();
     mirror.follow(draft, changed)?;
     let mut needs = Vec::new();
-    'predicates: for predicate in predicates {
-        for page in draft.pages(&predicate) {
-            for row in page?.iter() {
-                let need = if row.is_rule() {
-                    of_rule(draft, &mut mirror.program, row.term)?
-                } else {
-                    of_fact(row.term)
-                };
-                if let Some(need) = need {
-                    needs.push(need);
-                    continue 'predicates;
-                }
-            }
-        }
+    for predicate in predicates {
+        let rules = draft.rules_of(&predicate)?;
+        let of_rules =
+            rules.iter().find_map(|it| of_rule(draft, &mut mirror.program, it.term.as_ref()).transpose());
+        needs.extend(of_rules.or_else(|| of_facts(draft, &predicate).transpose()).transpose()?);
     }
     Ok(needs)
 }

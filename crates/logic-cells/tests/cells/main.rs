@@ -13,6 +13,7 @@ mod explanations;
 mod faults;
 mod files;
 mod gateway;
+mod growth;
 mod history;
 mod host;
 mod jobs;

@@ -18,6 +18,7 @@ mod lease;
 mod pages;
 mod reader;
 mod replace;
+mod restore;
 mod rows;
 mod search;
 mod sources;

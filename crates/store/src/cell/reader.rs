@@ -259,7 +259,8 @@ pub struct Scan {
     ahead: VecDeque<Page>,
     /// Doubles with every read, so that whoever wants only the first clauses reads little.
     appetite: usize,
-    seen: u64,
+    /// Counted only by a scan from the start.
+    seen: Option<u64>,
 }
 
 impl Scan {
@@ -273,7 +274,20 @@ impl Scan {
             next,
             ahead: VecDeque::new(),
             appetite: 1,
-            seen: 0,
+            seen: Some(0),
+        }
+    }
+
+    /// Leaves out the clauses before a position.
+    pub fn starting_at(self, position: Position) -> Self {
+        if position <= self.next {
+            return self;
+        }
+        Self {
+            predicate: self.predicate.filter(|it| position <= it.last),
+            next: position,
+            seen: None,
+            ..self
         }
     }
 
@@ -297,12 +311,14 @@ impl Scan {
             rows = rows.iter().filter(|row| (low..=high).contains(&row.position)).collect();
         }
         let rows = state.patches(&self.indicator).apply(rows, low, high);
-        self.seen += rows.len() as u64;
+        self.seen = self.seen.map(|seen| seen + rows.len() as u64);
         self.next = high + 1;
         if high < predicate.last {
             self.predicate = Some(predicate);
         // An erasure leaves the counts of earlier revisions too high.
-        } else if state.revision >= state.base && self.seen != predicate.facts + predicate.rules {
+        } else if state.revision >= state.base
+            && self.seen.is_some_and(|seen| seen != predicate.facts + predicate.rules)
+        {
             return Err(Error::Damaged(format!("clauses of {} are missing", self.indicator)));
         }
         Ok((high, rows))

@@ -1,4 +1,4 @@
-//! Replacing many clauses at once: all that a source holds, or all that the cell does.
+//! Replacing all that a source holds, at once.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::commit::GAP;
 use super::draft::{indicator_of, renumber};
-use super::{Clause, Draft, Held, Row, Rows, Source, View};
+use super::{Clause, Draft, Held, Source};
 use crate::{Position, Result};
 
 /// Once clauses must move to make room, enough move to leave this much between them.
@@ -125,43 +125,6 @@ impl Draft {
         }
         Ok(())
     }
-
-    /// Makes the cell hold what `other` does: its clauses in their order, their sources, and its settings.
-    ///
-    /// From an earlier revision that is a restore, and from another cell a fork. [`Self::changes`] is the difference.
-    pub fn restore(&mut self, other: &View) -> Result<()> {
-        for indicator in self.indicators().iter().filter(|indicator| other.predicate(indicator).is_none()) {
-            self.forget(indicator)?;
-        }
-        for (indicator, predicate) in other.predicates() {
-            self.set_properties(indicator, predicate.properties.clone());
-            self.set_predicate_note(indicator, predicate.note.clone());
-            let (mut ours, mut theirs) = (clauses(self.pages(indicator)), clauses(other.pages(indicator)));
-            let (mut our, mut their) = (ours.next().transpose()?, theirs.next().transpose()?);
-            while let Some(position) = our.iter().chain(&their).map(|clause| clause.position).min() {
-                let (old, new) =
-                    (our.take_if(|it| it.position == position), their.take_if(|it| it.position == position));
-                if old.is_some() {
-                    our = ours.next().transpose()?;
-                }
-                if new.is_some() {
-                    their = theirs.next().transpose()?;
-                }
-                if old != new {
-                    self.put(indicator, old.as_ref(), new);
-                }
-            }
-        }
-        self.set_settings(other.settings());
-        Ok(())
-    }
-}
-
-fn clauses(pages: impl Iterator<Item = Result<Rows>>) -> impl Iterator<Item = Result<Clause>> {
-    pages.flat_map(|page| match page {
-        Ok(rows) => rows.iter().map(Row::to_clause).map(Ok).collect(),
-        Err(error) => vec![Err(error)],
-    })
 }
 
 /// How a clause that moves is held: as before, but for when this source expires.

@@ -61,6 +61,10 @@ impl Draft {
 
     /// Says whether the clause stays.
     pub(super) fn release(&mut self, indicator: &Indicator, clause: &Clause, source: &str) -> bool {
+        if clause.held.sources.iter().all(|holder| holder.name == source) {
+            self.put(indicator, Some(clause), None);
+            return false;
+        }
         self.amend(indicator, clause, |held| held.sources.retain(|holder| holder.name != source))
     }
 }

@@ -61,7 +61,17 @@ impl View {
 
     /// A predicate's clauses in order, a page at a time.
     pub fn pages(&self, indicator: &Indicator) -> impl Iterator<Item = Result<Rows>> + Send + use<> {
-        let pages = Scan::new(self.reader(), indicator).map(|page| page.map(|(.., rows)| rows));
+        self.pages_from(indicator, Position::MIN)
+    }
+
+    /// As [`Self::pages`], for the clauses at a position and after.
+    pub fn pages_from(
+        &self,
+        indicator: &Indicator,
+        position: Position,
+    ) -> impl Iterator<Item = Result<Rows>> + Send + use<> {
+        let pages =
+            Scan::new(self.reader(), indicator).starting_at(position).map(|page| page.map(|(.., rows)| rows));
         pages.filter(|page| !page.as_ref().is_ok_and(Rows::is_empty))
     }
 

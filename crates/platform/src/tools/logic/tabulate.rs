@@ -5,7 +5,8 @@ use std::num::NonZeroUsize;
 
 use cells_cell::{self as cell, Answers, Cell, Prolog};
 use cells_gateway::{About, Code, Effect, Error, Result, Tool, to_json};
-use cells_syntax::{Term, TermRef};
+use cells_store::Position;
+use cells_syntax::{Indicator, Syntax, Term, TermRef};
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
@@ -55,44 +56,92 @@ struct Table {
     rows: Vec<Vec<Value>>,
 }
 
+/// The rows of a table that one reply might show.
+struct Window {
+    table: Table,
+    /// Where each row's fact is, if the rows are stored facts.
+    positions: Vec<Position>,
+    total: usize,
+    revision: u64,
+}
+
+/// The revision being read, the rows given so far, and the position of the last of them.
+struct Cursor(u64, usize, Option<Position>);
+
+impl Cursor {
+    fn read(text: &str) -> Option<Self> {
+        let (start, position) = text.split_once('@').map_or((text, None), |(start, at)| (start, Some(at)));
+        let (revision, given) = super::transfer::read_cursor(start)?;
+        Some(Self(revision, given, position.map(str::parse).transpose().ok()?))
+    }
+}
+
+impl Tabulate {
+    fn window(&self, cell: &Cell<'_>, resumed: Option<&Cursor>, most: usize) -> Result<Window> {
+        let (goal, stored) = match (&self.prolog, &self.predicate) {
+            (Some(goal), None) => (Prolog::from(&**goal), None),
+            (None, Some(predicate)) => {
+                let predicate = cell.predicate_named(predicate)?;
+                all_of(cell, &predicate).map(|(goal, names)| (goal, Some((predicate, names))))?
+            }
+            (None, None) => (ENTITIES.into(), None),
+            _ => return Err(exactly_one(Self::ABOUT.name, "`prolog` and `predicate`, or neither")),
+        };
+        let mut query = cell::Query { read_only: true, ..cell::Query::new(goal) };
+        super::query::look_back(&mut query, cell, self.as_of.as_ref())?;
+        query.as_of = resumed.map(|it| it.0).or(query.as_of);
+        let row = |term: &Term, syntax: &Syntax| {
+            term.as_ref().args().map(|value| to_json(&Json::new(value, syntax))).collect()
+        };
+        let from = resumed.map_or(Some(Position::MIN), |it| it.2.map(|last| last.saturating_add(1)));
+        if let Some(((predicate, names), from)) =
+            stored.as_ref().zip(from).filter(|_| query.without.is_empty())
+            && let Some(held) = cell.stored_facts(predicate, (query.as_of, from), most)?
+        {
+            let (positions, rows) =
+                held.facts.iter().map(|(at, fact)| (*at, row(fact, &held.syntax))).unzip();
+            let table = Table { columns: names.clone(), rows };
+            return Ok(Window { table, positions, total: held.total, revision: held.revision });
+        }
+        let (answers, start) = (every_answer(cell, query)?, resumed.map_or(0, |it| it.1));
+        let (total, table) = if self.prolog.is_none() && self.predicate.is_none() {
+            let Table { columns, rows } =
+                entities(&answers, |term| to_json(&Json::new(term, &answers.syntax)), &self.columns)?;
+            (rows.len(), Table { columns, rows: rows.into_iter().skip(start).take(most).collect() })
+        } else {
+            let columns = stored.map_or_else(|| answers.variables.clone(), |(_, names)| names);
+            let rows =
+                answers.rows.iter().skip(start).take(most).map(|it| row(it, &answers.syntax)).collect();
+            (answers.rows.len(), Table { columns, rows })
+        };
+        Ok(Window { table, positions: Vec::new(), total, revision: answers.revision })
+    }
+}
+
 impl Tool<Services> for Tabulate {
     const ABOUT: About = About::new("logic.tabulate", "Get flat records", Effect::Reads).optional();
     type Output = Value;
 
     fn run(self, call: &Call) -> Result<Value> {
         let cell = self.namespace.cell(call)?;
-        let resumed = self
-            .cursor
-            .as_deref()
-            .map(|it| super::transfer::read_cursor(it).ok_or_else(foreign_cursor))
-            .transpose()?;
-        let (goal, names) = match (&self.prolog, &self.predicate) {
-            (Some(goal), None) => (Prolog::from(&**goal), None),
-            (None, Some(predicate)) => all_of(&cell, predicate).map(|(goal, names)| (goal, Some(names)))?,
-            (None, None) => (ENTITIES.into(), None),
-            _ => return Err(exactly_one(Self::ABOUT.name, "`prolog` and `predicate`, or neither")),
-        };
-        let mut query = cell::Query { read_only: true, ..cell::Query::new(goal) };
-        super::query::look_back(&mut query, &cell, self.as_of.as_ref())?;
-        query.as_of = resumed.map(|(revision, _)| revision).or(query.as_of);
-        let answers = every_answer(&cell, query)?;
-        let value = |term: TermRef<'_>| to_json(&Json::new(term, &answers.syntax));
-        let table = match self.prolog.is_none() && self.predicate.is_none() {
-            true => entities(&answers, value, &self.columns)?,
-            false => Table {
-                columns: names.unwrap_or_else(|| answers.variables.clone()),
-                rows: answers.rows.iter().map(|row| row.as_ref().args().map(value).collect()).collect(),
-            },
-        };
+        let resumed =
+            self.cursor.as_deref().map(|it| Cursor::read(it).ok_or_else(foreign_cursor)).transpose()?;
+        // A record takes at least a token.
+        let room = call.budget.beside(&Value::Null).map_or(usize::MAX, |tokens| tokens.max(1));
+        let most = self.limit.map_or(room, |limit| limit.get().min(room));
+        let Window { table, positions, total, revision } = self.window(&cell, resumed.as_ref(), most)?;
         let Table { columns, rows } = table.select(&self.columns)?;
-        let start = resumed.map_or(0, |(_, start)| start);
-        let rest = rows.get(start..).ok_or_else(foreign_cursor)?;
-        let rest = &rest[..self.limit.map_or(rest.len(), |limit| limit.get().min(rest.len()))];
+        let start = resumed.map_or(0, |it| it.1);
+        if start > total {
+            return Err(foreign_cursor());
+        }
         let record =
             |row: &Vec<Value>| columns.iter().cloned().zip(row.iter().cloned()).collect::<Map<_, _>>();
-        let shown = &rest[..call.budget.page(&json!(columns), rest.iter().map(record))];
-        let cursor = (start + shown.len() < rows.len())
-            .then(|| format!("{}:{}", answers.revision, start + shown.len()));
+        let shown = &rows[..call.budget.page(&json!(columns), rows.iter().map(record))];
+        let cursor = shown.len().checked_sub(1).filter(|_| start + shown.len() < total).map(|last| {
+            let position = positions.get(last).map_or_else(String::new, |position| format!("@{position}"));
+            format!("{revision}:{}{position}", start + shown.len())
+        });
         let mut reply = json!({"columns": columns});
         match self.format {
             Layout::Json => reply["records"] = shown.iter().map(record).collect(),
@@ -105,23 +154,22 @@ impl Tool<Services> for Tabulate {
                 reply["csv"] = String::from_utf8_lossy(&csv).into();
             }
         }
-        reply["total"] = rows.len().into();
+        reply["total"] = total.into();
         reply["complete"] = cursor.is_none().into();
         reply["cursor"] = cursor.into();
-        reply["revision"] = answers.revision.into();
+        reply["revision"] = revision.into();
         Ok(reply)
     }
 }
 
 /// The goal for all of a predicate, and the names of its arguments.
-fn all_of(cell: &Cell<'_>, predicate: &str) -> Result<(Prolog, Vec<String>)> {
-    let predicate = cell.predicate_named(predicate)?;
+fn all_of(cell: &Cell<'_>, predicate: &Indicator) -> Result<(Prolog, Vec<String>)> {
     let goal = Term::build(|out| {
         out.callable(&predicate.name, predicate.arity as usize);
         (0..predicate.arity).for_each(|number| out.var(number));
     });
     let numbered: Vec<String> = (1..=predicate.arity).map(|number| format!("column_{number}")).collect();
-    let described = cell.described()?.remove(&predicate).map(|it| it.arguments);
+    let described = cell.described()?.remove(predicate).map(|it| it.arguments);
     let is_usable =
         |names: &Vec<String>| std::collections::HashSet::<_>::from_iter(names).len() == numbered.len();
     let variables = numbered.iter().map(|name| name.as_str().into()).collect();

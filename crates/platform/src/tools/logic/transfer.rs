@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use cells_cell::{Added, Cell, Committed, Progress, Text, Warning};
+use cells_cell::{Added, Cell, Committed, ExportMark, ExportPart, Progress, Text, Warning};
 use cells_formats::{Options, Type};
-use cells_gateway::{About, Code, Effect, Error, Result, Tool, fitting_prefix};
+use cells_gateway::{About, Code, Effect, Error, Result, Tool, fitting_prefix, most_bytes};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -147,22 +147,54 @@ impl Tool<Services> for Export {
 
     fn run(self, call: &Call) -> Result<Value> {
         let resumed =
-            self.cursor.map(|cursor| read_cursor(&cursor).ok_or_else(foreign_cursor)).transpose()?;
-        let mut bytes = Vec::new();
-        let revision = self.namespace.cell(call)?.export(&mut bytes, self.plain)?;
-        if resumed.is_some_and(|(begun, _)| begun != revision) {
+            self.cursor.map(|cursor| Resumed::read(&cursor).ok_or_else(foreign_cursor)).transpose()?;
+        let (after, start) = resumed.as_ref().map_or((None, 0), |it| (it.after, it.offset));
+        let room = call.budget.beside(&Value::Null);
+        let enough = room.map_or(usize::MAX, most_bytes).saturating_add(start);
+        let ExportPart { text, marks, revision } =
+            self.namespace.cell(call)?.export_part(self.plain, after, enough)?;
+        if resumed.is_some_and(|it| it.revision != revision) {
             let error =
                 Error::new(Code::Conflict, "the cell has changed since the first page of this export");
             return Err(error.hint("start again without the cursor"));
         }
-        let (text, start) = (String::from_utf8_lossy(&bytes), resumed.map_or(0, |(_, start)| start));
         let rest = text.get(start..).ok_or_else(foreign_cursor)?;
-        let mut page = call.budget.beside(&Value::Null).map_or(rest, |room| fitting_prefix(rest, room));
+        let mut page = room.map_or(rest, |room| fitting_prefix(rest, room));
         if page.len() < rest.len() {
             page = page.rfind(".\n").map_or(page, |last_clause_end| &page[..last_clause_end + 2]);
         }
-        let cursor = (page.len() < rest.len()).then(|| format!("{revision}:{}", start + page.len()));
+        let cursor = (page.len() < rest.len()).then(|| {
+            let end = start + page.len();
+            let last = marks.into_iter().rfind(|(bytes, _)| *bytes <= end);
+            let (bytes, after) = last.map_or((0, after), |(bytes, mark)| (bytes, Some(mark)));
+            Resumed { revision, after, offset: end - bytes }.to_string()
+        });
         Ok(json!({"prolog": page, "complete": cursor.is_none(), "cursor": cursor, "revision": revision}))
+    }
+}
+
+/// Where an export goes on: so many bytes after a clause, or after the start.
+struct Resumed {
+    revision: u64,
+    offset: usize,
+    after: Option<ExportMark>,
+}
+
+impl Resumed {
+    fn read(cursor: &str) -> Option<Self> {
+        let Some((start, mark)) = cursor.split_once('@') else {
+            return read_cursor(cursor).map(|(revision, offset)| Self { revision, offset, after: None });
+        };
+        let ((revision, offset), (predicate, position)) = (read_cursor(start)?, mark.split_once(':')?);
+        let after = Some(ExportMark { predicate: predicate.parse().ok()?, position: position.parse().ok()? });
+        Some(Self { revision, offset, after })
+    }
+}
+
+impl std::fmt::Display for Resumed {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}", self.revision, self.offset)?;
+        self.after.map_or(Ok(()), |mark| write!(f, "@{}:{}", mark.predicate, mark.position))
     }
 }
 
