@@ -128,7 +128,7 @@ pub struct Failure {
 
 impl Error {
     pub fn new(code: Code, message: impl Into<String>) -> Self {
-        let (message, details) = (message.into(), Map::new());
+        let (message, details) = (abridged(message.into()), Map::new());
         Self(Box::new(Failure { code, message, place: None, hint: None, errors: Vec::new(), details }))
     }
 
@@ -138,7 +138,7 @@ impl Error {
     }
 
     pub fn hint(mut self, hint: impl Into<String>) -> Self {
-        self.0.hint = Some(hint.into());
+        self.0.hint = Some(abridged(hint.into()));
         self
     }
 
@@ -165,6 +165,17 @@ impl Error {
         }
         Some(first)
     }
+}
+
+/// A message may quote input of any size. The cause stands at its start or its end.
+fn abridged(text: String) -> String {
+    const LONGEST_MESSAGE: usize = 8192;
+    if text.len() <= LONGEST_MESSAGE {
+        return text;
+    }
+    let kept = LONGEST_MESSAGE / 4;
+    let (start, end) = (text.floor_char_boundary(kept), text.ceil_char_boundary(text.len() - kept));
+    format!("{} … ({} bytes left out) … {}", &text[..start], end - start, &text[end..])
 }
 
 impl From<cells_store::Error> for Error {

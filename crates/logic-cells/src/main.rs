@@ -24,12 +24,14 @@ mod upkeep;
 mod why;
 mod words;
 
+use std::num::{IntErrorKind, ParseIntError};
 use std::process::ExitCode;
 use std::sync::Arc;
 
 use args::{Cli, Command, LimitOptions};
 use cells_platform::{Budget, Caller, Platform, Result, Settings, failure, home};
 use cells_server::mcp;
+use clap::error::ContextKind;
 use clap::{CommandFactory, Parser};
 use commands::Session;
 
@@ -39,13 +41,26 @@ const ERROR: u8 = 2;
 fn main() -> ExitCode {
     // First, so that a worker pays for nothing else.
     cells_platform::serve_if_worker();
-    let command = Cli::parse().command;
+    let command = parse_arguments().command;
     let prints_json = command.prints_json();
     execute(command).unwrap_or_else(|error| {
         if !prints_json || output::json(&failure(&error, Budget::UNLIMITED)).is_err() {
             diagnostic::error(&error);
         }
         ERROR.into()
+    })
+}
+
+fn parse_arguments() -> Cli {
+    Cli::try_parse().unwrap_or_else(|error| {
+        let cause = std::error::Error::source(&error).and_then(|cause| cause.downcast_ref::<ParseIntError>());
+        match error.get(ContextKind::InvalidArg) {
+            // The standard library's words for this are about Rust's types.
+            Some(option) if cause.is_some_and(|cause| *cause.kind() == IntErrorKind::Zero) => {
+                clap::Error::raw(error.kind(), format!("'{option}' must be 1 or more\n")).exit()
+            }
+            _ => error.exit(),
+        }
     })
 }
 

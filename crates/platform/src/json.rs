@@ -1,7 +1,7 @@
 //! The one mapping between terms and JSON.
 
 use cells_gateway::{Code, Error, Result};
-use cells_syntax::{Builder, IBig, Syntax, Term, TermRef, View, WriteOptions};
+use cells_syntax::{Builder, Syntax, Term, TermRef, View, WriteOptions};
 use serde::ser::{Error as _, Serialize, Serializer};
 use serde_json::{Map, Number, Value};
 
@@ -64,8 +64,10 @@ pub(crate) fn build(
 fn number(value: &Number, term: &mut Builder) -> Result<()> {
     if let Some(small) = value.as_i64() {
         term.int(small);
-    } else if let Ok(big) = value.as_str().parse::<IBig>() {
-        term.big(&big);
+    } else if !value.as_str().contains(['.', 'e', 'E']) {
+        // The reader bounds the digits, whose conversion takes more than linear time.
+        let too_long = || Error::new(Code::InvalidArgument, "a number has too many digits");
+        Syntax::default().read_number(value.as_str(), false).ok_or_else(too_long)?.build(term);
     } else {
         let too_large = || Error::new(Code::InvalidArgument, format!("{value} is too large for a float"));
         term.float(value.as_f64().ok_or_else(too_large)?);

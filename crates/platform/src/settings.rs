@@ -128,7 +128,7 @@ impl Settings {
         let file = TextFile::read(&path)?;
         toml::from_str(&file.text).map_err(|fault| {
             let place = place_in(&file.name, &file.text, fault.span().map_or(0, |span| span.start));
-            Error::new(Code::InvalidSettings, fault.message()).at(place)
+            Error::new(Code::InvalidSettings, cells_gateway::arguments::plainly(fault.message())).at(place)
         })
     }
 

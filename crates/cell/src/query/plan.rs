@@ -111,7 +111,9 @@ impl Plan {
 
 pub fn read(prolog: &Prolog, syntax: &Syntax, name: Option<String>) -> Result<Parsed> {
     match prolog {
-        Prolog::Text(text) => crate::tiers::read_goal(text, syntax).map_err(|error| Error::syntax(error, name)),
+        Prolog::Text(text) => {
+            crate::tiers::read_goal(text, syntax).map_err(|error| Error::syntax(error, name))
+        }
         Prolog::Term(term, names) => Ok(Parsed { term: term.clone(), names: names.clone() }),
     }
 }
@@ -144,8 +146,11 @@ fn removal(pattern: TermRef<'_>) -> Result<Term> {
 fn bind(goal: TermRef<'_>, names: &[Box<str>], bindings: &[(String, Term)]) -> Result<Term> {
     let mut values = foldhash::HashMap::default();
     let mut free = goal.variable_bound();
+    let named =
+        names.iter().map(AsRef::as_ref).zip(0..).filter(|&(name, _)| name != "_" && !bindings.is_empty());
+    let numbers: foldhash::HashMap<&str, u32> = named.collect();
     for (name, value) in bindings {
-        let Some(number) = names.iter().position(|known| **known == **name && name != "_") else {
+        let Some(&number) = numbers.get(name.as_str()) else {
             let known: Vec<&str> = names.iter().map(AsRef::as_ref).filter(|&name| name != "_").collect();
             return Err(Error::new(
                 Code::InvalidArgument,
@@ -153,7 +158,7 @@ fn bind(goal: TermRef<'_>, names: &[Box<str>], bindings: &[(String, Term)]) -> R
             )
             .hint(format!("its variables are: {}", known.join(", "))));
         };
-        values.insert(number as u32, value.as_ref().map_variables(|own, out| out.var(free + own)));
+        values.insert(number, value.as_ref().map_variables(|own, out| out.var(free + own)));
         free += value.as_ref().variable_bound();
     }
     let place = |number, out: &mut Builder| match values.get(&number) {

@@ -10,10 +10,15 @@ use foldhash::HashMap;
 use crate::batteries::weights::Notation;
 use crate::batteries::{required_by, system};
 use crate::memory::{Holders, is_archive};
-use crate::{Assert, Cell, Error, Merge, Place, Progress, Prolog, Result, Supersede, Text, Warning};
+use crate::{Assert, Cell, Code, Error, Merge, Place, Progress, Prolog, Result, Supersede, Text, Warning};
 
 /// The most errors, and the most warnings of reading, that are kept. The rest are counted.
 const MOST_LISTED: usize = 1000;
+
+/// No engine can call a wider predicate.
+const MOST_ARGUMENTS: u32 = 1024;
+/// Every page of its clauses holds a source's name. This has room for any path.
+const LONGEST_SOURCE: usize = 4096;
 
 /// Clauses between two reports of progress.
 const STRIDE: usize = 1 << 14;
@@ -276,7 +281,22 @@ impl Reading {
         }
     }
 
+    fn check_sizes(&self) -> Result<()> {
+        if let Some(wide) = self.heads.iter().find(|head| head.predicate.arity > MOST_ARGUMENTS) {
+            let message =
+                format!("a predicate has at most {MOST_ARGUMENTS} arguments, unlike {}", wide.predicate);
+            let hint = "put them in a list, or load a table by its `entity` column";
+            return Err(Error::new(Code::InvalidArgument, message).at(wide.place.clone()).hint(hint));
+        }
+        if self.parts.iter().flat_map(|part| &part.source).any(|name| name.len() > LONGEST_SOURCE) {
+            let message = format!("a source's name has at most {LONGEST_SOURCE} bytes");
+            return Err(Error::new(Code::InvalidArgument, message).with("parameter", "source"));
+        }
+        Ok(())
+    }
+
     fn finish(mut self) -> Result<Self> {
+        self.check_sizes().unwrap_or_else(|error| self.fail(error));
         match Error::all(std::mem::take(&mut self.errors)) {
             None => Ok(self),
             Some(error) if self.unlisted_errors > 0 => {

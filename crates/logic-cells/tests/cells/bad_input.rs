@@ -80,7 +80,7 @@ fn a_file_that_cannot_be_read_is_named_with_the_cause() {
 fn a_mistake_in_the_settings_is_shown_where_it_stands() {
     let home = Home::new();
     for (line, cause) in
-        [("second = 3", "`seconds`"), ("seconds = -1", "above 0"), ("answers = 0", "nonzero")]
+        [("second = 3", "`seconds`"), ("seconds = -1", "above 0"), ("answers = 0", "1 or more")]
     {
         home.file("cells.toml", format!("[limits]\n{line}\n"));
         assert_contains(home.cells(&["worlds"]).with_status(2).stderr, &["cells.toml:2:", line, cause]);
