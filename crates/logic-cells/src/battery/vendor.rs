@@ -89,6 +89,11 @@ fn files(battery: &Battery) -> Vec<(&str, &str)> {
     own.chain(cells_engine::EXPLAINER.into_iter().filter(|_| explains)).collect()
 }
 
+/// Git may check a file out with other line ends, which is no edit.
+fn checksum_of_lines(text: &str) -> String {
+    checksum(text.replace("\r\n", "\n"))
+}
+
 fn refusal(message: String) -> Error {
     Error::new(Code::Refused, format!("{message}, so nothing was changed"))
 }
@@ -114,8 +119,12 @@ impl<'a> Project<'a> {
         Ok(Self { folder, lock, force })
     }
 
+    fn text(&self, name: &str) -> Option<String> {
+        TextFile::read(&self.folder.join(name)).ok().map(|file| file.text)
+    }
+
     fn checksum(&self, name: &str) -> Option<String> {
-        fs::read(self.folder.join(name)).ok().map(checksum)
+        self.text(name).map(|text| checksum_of_lines(&text))
     }
 
     /// Refuses to lose a file, unless it is as one of these checksums says.
@@ -147,7 +156,7 @@ impl<'a> Project<'a> {
                 {
                     return Err(refusal(format!("`{}` and `{other}` both have a file {name}", battery.id)));
                 }
-                let sum = checksum(text);
+                let sum = checksum_of_lines(text);
                 self.check_expendable(name, [Some(&sum), old.remove(name).as_ref()])?;
                 new.insert(name.to_owned(), sum);
                 written.push((name, text));
@@ -171,9 +180,7 @@ impl<'a> Project<'a> {
 
     fn save(&self, written: &[(&str, &str)], obsolete: &[(String, String)]) -> Result<()> {
         obsolete.iter().try_for_each(|(name, sum)| self.check_expendable(name, [Some(sum), None]))?;
-        if !fs::read_to_string(self.folder.join(LOADER))
-            .is_ok_and(|text| text.starts_with(HEADING.trim_end()))
-        {
+        if !self.text(LOADER).is_some_and(|text| text.starts_with(HEADING.trim_end())) {
             self.check_expendable(LOADER, [None, None])?;
         }
         let delete = |name: &str| {

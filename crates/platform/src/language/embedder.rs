@@ -106,5 +106,6 @@ fn vectors_in(reply: &Value) -> Option<Vec<Vec<f32>>> {
     items.sort_by_key(|item| item["index"].as_u64());
     let vector =
         |item: &Value| item["embedding"].as_array()?.iter().map(|x| Some(x.as_f64()? as f32)).collect();
-    items.into_iter().map(vector).collect()
+    let vectors: Vec<Vec<f32>> = items.into_iter().map(vector).collect::<Option<_>>()?;
+    vectors.iter().all(|it| !it.is_empty() && it.len() == vectors[0].len()).then_some(vectors)
 }

@@ -67,8 +67,13 @@ struct Norm {
 }
 
 fn read(folder: &Path, name: &str) -> Result<String, ModelError> {
-    std::fs::read_to_string(folder.join(name))
-        .map_err(|cause| ModelError(format!("{name} cannot be read: {cause}")))
+    let bytes = std::fs::read(folder.join(name));
+    match encoding_rs::UTF_8
+        .decode(&bytes.map_err(|cause| ModelError(format!("{name} cannot be read: {cause}")))?)
+    {
+        (text, _, false) => Ok(text.into()),
+        (_, encoding, true) => Err(ModelError(format!("{name} is not valid {}", encoding.name()))),
+    }
 }
 
 fn read_json<T: DeserializeOwned>(folder: &Path, name: &str) -> Result<T, ModelError> {
@@ -91,8 +96,9 @@ impl Encoder {
         {
             return Err(ModelError("the sizes in config.json do not fit together".into()));
         }
-        let casing = read_json::<Value>(folder, "tokenizer_config.json");
-        let is_cased = casing.is_ok_and(|casing| casing["do_lower_case"] == false);
+        let casing = "tokenizer_config.json";
+        let is_cased =
+            folder.join(casing).exists() && read_json::<Value>(folder, casing)?["do_lower_case"] == false;
         let tokenizer = WordPiece::new(&read(folder, "vocab.txt")?, !is_cased)?;
         let weights = Weights::open(&folder.join("model.safetensors"))?;
         let norm = |name: &str| {

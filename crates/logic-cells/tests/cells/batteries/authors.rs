@@ -86,6 +86,13 @@ fn vendored_batteries_run_elsewhere_and_edits_are_never_lost() {
     }
     home.ok(&["load", "default", "lib/core.pl", "lib/world.pl"]);
 
+    for file in ["lib/world.pl", "lib/batteries.pl", "lib/batteries.lock.json"] {
+        let text = fs::read_to_string(home.path().join(file)).unwrap();
+        home.file(file, format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    }
+    vendor(&[]).with_status(0);
+    vendor(&["world"]).with_status(0);
+
     edit(&home, "lib/world.pl", "night", "dark");
     assert_contains(vendor(&[]).with_status(1).stdout, &["world 1.0.0 (modified)"]);
     vendor(&["world"]).with_status(2);

@@ -96,6 +96,36 @@ fn a_failing_embedding_model_leaves_keywords_and_says_so() {
 }
 
 #[test]
+fn an_empty_embedding_is_a_failure_of_the_model() {
+    let (home, mock) = (
+        Home::with("p."),
+        Mock::start(|request| {
+            let each = request["input"].as_array().unwrap().iter().map(|_| json!({"embedding": []}));
+            (200, json!({"data": Vec::from_iter(each)}).to_string())
+        }),
+    );
+    home.file("cells.toml", format!("[embeddings]\nurl = '{}'\nmodel = 'm'", mock.url));
+    assert_contains(&search(&home, "p", "fact")["note"], &["an embedding for each text"]);
+}
+
+#[test]
+fn a_models_files_are_read_however_they_were_saved() {
+    let home = Home::with(NOTES);
+    let config = json!({
+        "model_type": "bert", "hidden_act": "gelu", "hidden_size": 4, "intermediate_size": 4, "vocab_size": 3,
+        "num_attention_heads": 1, "num_hidden_layers": 1, "type_vocab_size": 1, "max_position_embeddings": 8,
+        "layer_norm_eps": 0.1,
+    });
+    home.file("cells.toml", "[search]\nmodel_folder = '.'");
+    home.file("config.json", format!("\u{feff}{config}"));
+    let words = "\u{feff}[CLS]\r\n[SEP]\r\n[UNK]\r\n".encode_utf16();
+    home.file("vocab.txt", Vec::from_iter(words.flat_map(u16::to_le_bytes)));
+    assert_contains(&search(&home, "puppy", "fact")["note"], &["model.safetensors"]);
+    home.file("tokenizer_config.json", "{");
+    assert_contains(&search(&home, "puppy", "fact")["note"], &["tokenizer_config.json"]);
+}
+
+#[test]
 fn a_download_with_the_wrong_checksum_installs_nothing() {
     let (home, hub) = (Home::new(), Mock::start(|_| (200, "{}".into())));
     let mut fetch = home.command(CELLS);
