@@ -45,7 +45,12 @@ impl Drop for Driver {
 impl Session {
     pub fn connect(config: &Config, tls: MakeRustlsConnect) -> std::io::Result<Result<Self, Error>> {
         let runtime = Builder::new_current_thread().enable_all().build()?;
-        let connected = runtime.block_on(config.connect(tls));
+        // The driver's own timeout ends once a socket is open, and so leaves out TLS and the login.
+        let hosts = config.get_hosts().len() as u32;
+        let patience =
+            config.get_connect_timeout().map_or(Duration::MAX, |each| each.saturating_mul(hosts + 1));
+        let connected =
+            runtime.block_on(async { tokio::time::timeout(patience, config.connect(tls)).await })?;
         Ok(connected.map(|(client, mut connection)| {
             let (notify, notifications) = unbounded_channel();
             let task = runtime.spawn(async move {
