@@ -9,7 +9,6 @@ import statistics
 import time
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
 
 from bench import systems
 from bench.groups.cells import Home
@@ -80,12 +79,12 @@ def measure(options: Options, doors: list[str], sizes: list[int], is_main_only: 
                         (cases.main_calls if is_main_only else cases.repeatable)(flat, whole, turn)
                     if not is_main_only:
                         cases.final(flat, whole)
-                        check_all_are_timed(options.cells, results)
+                        check_all_are_timed(home, results)
     return results
 
 
-def check_all_are_timed(cells: Path, results: dict[str, Case]) -> None:
-    table = {tool["name"] for tool in json.loads(execute([cells, "tools", "--json"]).stdout)["tools"]}
+def check_all_are_timed(home: Home, results: dict[str, Case]) -> None:
+    table = {tool["name"] for tool in json.loads(execute([home.cells, "tools", "--json"], home.env).stdout)["tools"]}
     if missing := table - {case.split()[0] for case in results}:
         raise BenchError(f"bench/tools/cases.py has no case for {', '.join(sorted(missing))}")
 
