@@ -6,6 +6,9 @@ use cedar_policy::{
 use miette::Diagnostic;
 use serde_json::{Value, json};
 
+/// Cedar's parser recurses on brackets, and does not watch the stack.
+const DEEPEST: usize = 50;
+
 pub struct Policy(PolicySet);
 
 /// What is wrong with the text of a policy.
@@ -29,11 +32,37 @@ impl Fault {
     }
 }
 
+fn too_deep_at(text: &str) -> Option<usize> {
+    let mut depth = 0_usize;
+    text.bytes().position(|byte| {
+        match byte {
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            _ => (),
+        }
+        depth > DEEPEST
+    })
+}
+
 impl Policy {
     /// Cedar skips a policy that it cannot evaluate, so a slip in a `forbid` would let everything through.
     /// Hence the text must be valid under the schema, and no policy may be one that can never apply.
     pub fn new(schema: &str, text: &str) -> Result<Self, Fault> {
+        if let offset @ Some(_) = too_deep_at(text) {
+            return Err(Fault {
+                message: format!("brackets nest more than {DEEPEST} deep"),
+                help: None,
+                offset,
+            });
+        }
         let policies: PolicySet = text.parse().map_err(|cause| Fault::of(&cause))?;
+        if let Some(template) = policies.templates().next() {
+            return Err(Fault {
+                message: "a policy with ?principal or ?resource is a template, and would never apply".into(),
+                help: Some("name the principal or the resource".into()),
+                offset: text.find(&template.to_string()),
+            });
+        }
         let (schema, _) = Schema::from_cedarschema_str(schema).map_err(|cause| Fault::of(&cause))?;
         let checked = Validator::new(schema).validate(&policies, ValidationMode::Strict);
         let errors = checked.validation_errors().map(|cause| Fault::of(cause));

@@ -120,9 +120,11 @@ fn an_upstream_tool_is_callable_only_once_it_is_allowed() {
 #[test]
 fn a_policy_with_a_slip_lets_nothing_through_and_names_the_place() {
     let home = Home::new();
-    for slip in
-        ["forbid (principal, action, resource) when { context.from_prof };", "forbid (principal action);"]
-    {
+    for slip in [
+        "forbid (principal, action, resource) when { context.from_prof };",
+        "forbid (principal action);",
+        "forbid (principal == ?principal, action, resource);",
+    ] {
         home.file("policy.cedar", format!("// Ours.\n{slip}"));
         let error = home.error("logic.query", json!({"prolog": "true"}));
         assert_eq!((&error["code"], &error["line"]), (&json!("invalid_settings"), &json!(2)), "{error}");
