@@ -17,9 +17,13 @@ mod growth;
 mod history;
 mod host;
 mod jobs;
+mod limits;
 mod live;
 mod mcp;
 mod memory;
+mod mutants;
+#[path = "../../../syntax/tests/suite/mutate.rs"]
+mod mutate;
 mod operations;
 #[path = "../../../store/tests/suite/server.rs"]
 #[allow(dead_code, reason = "the store's own tests use the rest")]
