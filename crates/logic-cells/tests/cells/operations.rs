@@ -26,7 +26,7 @@ fn a_backup_made_during_writes_restores_elsewhere() {
 
 #[test]
 fn an_older_backup_restores_after_the_key_is_rotated() {
-    let home = Home::with("n(1).");
+    let home = Home::on(None).holding("n(1).");
     let key = || std::fs::read(home.path().join("master.key")).unwrap();
     let old = key();
     home.ok(&["backup", "copy"]);
@@ -54,7 +54,7 @@ fn a_key_from_the_environment_is_rotated_to_a_given_one() {
 
 #[test]
 fn the_doctor_finds_a_missing_key_and_damaged_data() {
-    let home = Home::with(&(0..20_000).map(|n| format!("n({n}).\n")).collect::<String>());
+    let home = Home::on(None).holding(&(0..20_000).map(|n| format!("n({n}).\n")).collect::<String>());
     assert_contains(home.ok(&["doctor"]), &["cells.db", "master.key", "20000 clauses", "a worker proved"]);
     home.ok(&["backup", "copy", "--with-key"]);
     let doctor = || Outcome::of(home.command(CELLS).env("CELLS_HOME", "copy").arg("doctor"), "");

@@ -51,22 +51,40 @@ impl Outcome {
 }
 
 impl Home {
+    /// On SQLite, unless `CELLS_TEST_DATABASE` is `postgres`.
     pub fn new() -> Self {
-        Self(TempDir::new().unwrap(), None)
+        match std::env::var_os("CELLS_TEST_DATABASE") {
+            Some(name) if name == "postgres" => Self::on_postgres().expect("PostgreSQL is installed"),
+            _ => Self::on(None),
+        }
+    }
+
+    /// On the PostgreSQL database at the URL, or else on SQLite.
+    pub fn on(url: Option<String>) -> Self {
+        Self(TempDir::new().unwrap(), url)
+    }
+
+    /// Changes the database that later commands use.
+    pub fn point_at(&mut self, url: Option<String>) {
+        self.1 = url;
     }
 
     /// A home with a database of its own on the tests' PostgreSQL server, if that is installed.
     pub fn on_postgres() -> Option<Self> {
         let url = crate::postgresql::Server::shared().unwrap()?.create_database().unwrap();
-        Some(Self(TempDir::new().unwrap(), Some(url)))
+        Some(Self::on(Some(url)))
     }
 
     /// A home whose cell `default` holds the program.
     #[track_caller]
     pub fn with(program: &str) -> Self {
-        let home = Self::new();
-        home.pipe(&["load", "default", "-"], program).with_status(0);
-        home
+        Self::new().holding(program)
+    }
+
+    #[track_caller]
+    pub fn holding(self, program: &str) -> Self {
+        self.pipe(&["load", "default", "-"], program).with_status(0);
+        self
     }
 
     pub fn path(&self) -> &Path {

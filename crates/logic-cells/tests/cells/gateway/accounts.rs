@@ -136,7 +136,7 @@ fn a_lost_reply_that_happened_stays_charged_and_keeps_its_key() {
 
 #[test]
 fn the_audit_log_ties_a_call_to_its_proof_and_shows_tampering() {
-    let home = Home::new();
+    let home = Home::on(None);
     home.reply("call_tool('store.put', [collection-c, key-confidential, value-[]], _)");
     let log = home.operate(&["audit"]);
     let (inner, outer) = (&log["entries"][0], &log["entries"][1]);

@@ -210,7 +210,7 @@ fn damage_or_a_failed_save_stops_a_run_with_its_reason() {
     for (statement, reason) in
         [(full.into(), "save_failed"), (spoil("> 0"), "damaged"), (spoil("= 0"), "damaged")]
     {
-        let home = Home::with("a.");
+        let home = Home::on(None).holding("a.");
         let run = Run::start(&mut node(&home), json!({"effects": ["logic.assert"]}));
         let (proved, _) = run.propose(&mut node(&home), "b", asserting("b"));
         let program =

@@ -123,9 +123,13 @@ impl Server {
         until(line, || metrics().as_str().unwrap().lines().any(|it| it == line));
     }
 
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
     /// Sends SIGTERM.
     pub fn terminate(&self) {
-        assert!(Command::new("kill").arg(self.process.id().to_string()).status().unwrap().success());
+        assert!(Command::new("kill").arg(self.id().to_string()).status().unwrap().success());
     }
 
     pub fn wait(&mut self) -> ExitStatus {
