@@ -57,7 +57,7 @@ def database() -> Iterator[Database]:
             shutil.chown(folder, user)
 
         def run(program: str, *arguments: str) -> None:
-            command = [programs / program, "-D", "data", *arguments]
+            command = [str(programs / program), "-D", "data", *arguments]
             subprocess.run(command, user=user, cwd=folder, stdout=subprocess.DEVNULL, check=True)
 
         run("initdb", "-U", "cells", "-A", "trust", "--no-sync")
