@@ -67,6 +67,7 @@ struct Shared {
     key: Key,
     writer: writer::Writer,
     heads: cell::Heads,
+    turns: cell::Turns,
     watchers: watch::Watchers,
     /// When a sweep last began, as far as this process knows.
     swept: AtomicI64,
@@ -86,10 +87,20 @@ impl Store {
             Ok(sql.one("SELECT wrapped, swept FROM home", params![])?.unwrap_or_default())
         })?;
         let (key, swept) = (master.open(HOME, home.bytes(0))?.0, home.int(1).into());
-        let (writer, heads, watchers) = Default::default();
+        let (writer, heads, turns, watchers) = Default::default();
         let deadline = Time::MAX.into();
-        let shared =
-            Arc::new(Shared { options, database, master, key, writer, heads, watchers, swept, deadline });
+        let shared = Arc::new(Shared {
+            options,
+            database,
+            master,
+            key,
+            writer,
+            heads,
+            turns,
+            watchers,
+            swept,
+            deadline,
+        });
         Ok(Self { upkeep: Arc::new(upkeep::Upkeep::new(shared.clone())), shared })
     }
 

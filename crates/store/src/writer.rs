@@ -4,7 +4,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
-use std::sync::mpsc::{SyncSender, sync_channel};
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use crate::records::{Appendix, Chain};
 use crate::sql::{Connection, Purpose, params};
@@ -53,20 +53,27 @@ impl Shared {
 
     /// Returns once the job is on disk, or has failed.
     pub(crate) fn submit(&self, job: Job) -> Result<()> {
-        let (sender, signals) = sync_channel(1);
+        self.submit_each(vec![job]).remove(0)
+    }
+
+    /// The same for several jobs, which succeed or fail each by itself.
+    pub(crate) fn submit_each(&self, jobs: Vec<Job>) -> Vec<Result<()>> {
+        let (senders, signals): (Vec<_>, Vec<_>) = jobs.iter().map(|_| sync_channel(1)).unzip();
         let mut queue = lock(&self.writer.queue);
-        queue.waiting.push((job, sender));
-        let leads = !std::mem::replace(&mut queue.has_leader, true);
+        queue.waiting.extend(jobs.into_iter().zip(senders));
+        let leads = !signals.is_empty() && !std::mem::replace(&mut queue.has_leader, true);
         drop(queue);
         if leads {
             self.lead();
         }
-        loop {
+        // They are all in one group, so only the first can be asked to lead.
+        let outcome = |signals: Receiver<Signal>| loop {
             match signals.recv().expect("every job is answered") {
                 Signal::Done(outcome) => return outcome,
                 Signal::Lead => self.lead(),
             }
-        }
+        };
+        signals.into_iter().map(outcome).collect()
     }
 
     fn lead(&self) {

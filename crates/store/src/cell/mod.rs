@@ -23,6 +23,7 @@ mod rows;
 mod search;
 mod sources;
 mod state;
+mod turn;
 mod view;
 mod work;
 mod write;
@@ -40,6 +41,7 @@ pub use rows::{Clause, Held, Row, Rows, Source};
 use serde::{Deserialize, Serialize};
 pub use sources::Asserted;
 pub(crate) use state::{Heads, State};
+pub(crate) use turn::Turns;
 pub use view::View;
 
 use crate::seal::{Key, Name};

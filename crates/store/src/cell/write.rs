@@ -84,6 +84,7 @@ impl Store {
         scope: &Scope,
         mut change: impl FnMut(&mut Draft) -> Result<T, E>,
     ) -> Result<(T, View), E> {
+        let _turn = self.shared.turns.take(scope);
         for attempt in 0.. {
             let lease = (attempt >= OPTIMISM).then(|| self.lease(scope)).transpose()?;
             let mut draft = self.view(scope)?.draft();

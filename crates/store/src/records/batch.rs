@@ -195,6 +195,18 @@ impl Store {
     pub fn apply(&self, batch: Batch) -> Result<()> {
         self.shared.apply(batch).inspect(|()| self.sweep_if_due())
     }
+
+    /// Commits several batches with one sync. Each succeeds or fails by itself.
+    pub fn apply_each(&self, batches: Vec<Batch>) -> Vec<Result<()>> {
+        let count = batches.len();
+        let jobs = batches.into_iter().map(|batch| batch.into_job(&self.shared.key, i64::MAX, None));
+        let outcomes = match jobs.collect() {
+            Ok(jobs) => self.shared.submit_each(jobs),
+            Err(error) => vec![Err(error); count],
+        };
+        self.sweep_if_due();
+        outcomes
+    }
 }
 
 impl crate::Shared {
