@@ -137,7 +137,6 @@ pub struct Diff {
 
 /// What one operation of a batch gave.
 #[derive(Clone, Debug)]
-#[expect(clippy::large_enum_variant, reason = "a batch holds at most twenty")]
 pub enum Outcome {
     Added(Added),
     Forgotten(Forgotten),

@@ -2,6 +2,7 @@
 
 mod ahead;
 mod calls;
+mod convoy;
 mod cursor;
 mod failure;
 mod plan;
@@ -15,6 +16,7 @@ use cells_store::Error::{Conflict, Full, ReadOnly};
 use cells_store::{Batch, Draft, View};
 use cells_syntax::{Syntax, Term};
 use cells_worker::{Done, End};
+pub use convoy::Convoys;
 pub use cursor::Cursor;
 pub use failure::{how_to_define, near};
 pub use plan::{Inputs, Plan, pattern_clause, read};
@@ -22,7 +24,7 @@ pub use proof::{Certified, Proof, is_defined};
 
 use crate::certificates::random;
 use crate::threads::lock;
-use crate::workers::{Lease, Tried};
+use crate::workers::Lease;
 use crate::write::Transaction;
 use crate::{Answers, Cell, Code, Diff, Error, Limits, Query, Result, admission, stored};
 
@@ -38,33 +40,25 @@ pub struct Proved {
 impl Cell<'_> {
     pub fn query(&self, query: &Query) -> Result<Answers> {
         *lock(&self.sent) = Sent::default();
-        self.ask(query).or_else(|error| self.ask_with_batteries(query, error)).map_err(|error| lock(&self.sent).list_in(error))
+        self.ask(query)
+            .or_else(|error| self.ask_with_batteries(query, error))
+            .map_err(|error| lock(&self.sent).list_in(error))
     }
 
     fn ask(&self, query: &Query) -> Result<Answers> {
-        let (mut draft, proved) = match self.prove_in_company(query)? {
-            Some(proved) => proved,
-            None => {
-                // The worker starts while the store is read.
-                let mut lease = self.lease(true)?;
-                let cursor = query.cursor.as_deref().map(Cursor::read).transpose()?;
-                let mut draft = self.view_for(query, cursor.as_ref())?.draft();
-                let proved = self.prove(&mut lease, &mut draft, query, cursor)?;
-                (draft, proved)
-            }
-        };
+        let journey = self.slot.convoys.set_out();
+        if let Some(outcome) = journey.has_company.then(|| self.ride(query)).flatten() {
+            return outcome;
+        }
+        // The worker starts while the store is read.
+        let mut lease = self.lease(true)?;
+        let cursor = query.cursor.as_deref().map(Cursor::read).transpose()?;
+        let mut draft = self.view_for(query, cursor.as_ref())?.draft();
+        let proved = self.prove(&mut lease, &mut draft, query, cursor)?;
+        drop(lease);
         if proved.done.report.writes.is_empty() {
-            let mut batch = Batch::default();
-            batch.about(Some(draft.view()).filter(|view| view.id().is_some()));
-            let answers = self.conclude(proved, draft.view(), true, &mut batch)?;
-            batch.extend(self.caller.account());
-            return match self.cells.store.apply(batch) {
-                // A store that cannot be written can still be read, but no certificate is then kept.
-                Err(Full | ReadOnly(_)) if !self.caller.metered => {
-                    Ok(Answers { certificate: None, ..answers })
-                }
-                applied => Ok(applied.map(|()| self.caller.accounted(false)).map(|()| answers)?),
-            };
+            let (answers, batch) = self.conclude_read(proved, draft.view())?;
+            return self.finish_read(answers, self.cells.store.apply(batch));
         }
         let mut transaction = Transaction::begin(self, &mut draft)?;
         let answers = transaction.conclude(proved)?;
@@ -104,28 +98,21 @@ impl Cell<'_> {
         Ok(Inputs { revision: view.revision(), time, seed, consulted: Vec::new() })
     }
 
-    /// If the cell's worker is busy, proves a plain query in a pipeline with the others that wait.
-    fn prove_in_company(&self, query: &Query) -> Result<Option<(Draft, Proved)>> {
-        let plain = query.cursor.is_none() && query.as_of.is_none() && !query.diff;
-        let Some(settings) = self.slot.settings_if_busy().filter(|_| plain) else { return Ok(None) };
-        let (syntax, limits) = (stored::syntax(&settings)?, self.limits(query));
-        let Ok(plan) = Plan::new(query, &syntax, &limits, 0) else { return Ok(None) };
-        let inputs = Inputs { seed: u64::from_le_bytes(random()?), ..Inputs::default() };
-        let tried = self.pipeline(&plan.job(&inputs, &limits))?;
-        let Some(Tried { view, time, done }) = tried.filter(|tried| tried.view.settings() == settings) else {
-            return Ok(None);
-        };
-        let mut draft = view.draft();
-        if crate::batteries::concerns(&draft, &plan) {
-            return Ok(None);
+    /// The reply to a query that wrote nothing, and the certificate and account to keep before it is given.
+    fn conclude_read(&self, proved: Proved, view: &View) -> Result<(Answers, Batch)> {
+        let mut batch = Batch::default();
+        batch.about(Some(view).filter(|view| view.id().is_some()));
+        let answers = self.conclude(proved, view, true, &mut batch)?;
+        batch.extend(self.caller.account());
+        Ok((answers, batch))
+    }
+
+    fn finish_read(&self, answers: Answers, kept: cells_store::Result<()>) -> Result<Answers> {
+        match kept {
+            // A store that cannot be written can still be read, but no certificate is then kept.
+            Err(Full | ReadOnly(_)) if !self.caller.metered => Ok(Answers { certificate: None, ..answers }),
+            kept => Ok(kept.map(|()| self.caller.accounted(false)).map(|()| answers)?),
         }
-        admission::screen_goal(&draft, plan.parts()[1])?;
-        if self.tier_for(&draft, &plan)? == cells_syntax::builtins::Tier::Full {
-            return Ok(None);
-        }
-        let mut proof = Proof::new(Inputs { revision: view.revision(), time, ..inputs }, limits);
-        let done = settle_writes(query, &syntax, proof.accept(self, &mut draft, &plan, done)?)?;
-        Ok(Some((draft, Proved { plan, proof, done, syntax: syntax.into(), diff: None })))
     }
 
     pub(crate) fn prove(

@@ -12,7 +12,7 @@ use cells_store::Scope;
 use cells_worker::{Missing, Swipl, Worker};
 use foldhash::HashMap;
 pub use replica::{Replica, between};
-pub use slot::{Lease, Slot, Tried};
+pub use slot::{Lease, Slot};
 
 use crate::threads::lock;
 use crate::{FullTier, Result, Settings};

@@ -104,7 +104,7 @@ impl Replica {
         }
     }
 
-    pub(super) fn try_all(&mut self, view: &View, jobs: Vec<Job>) -> Result<Vec<Option<Done>>> {
+    pub fn try_all(&mut self, view: &View, jobs: Vec<Job>) -> Result<Vec<Option<Done>>> {
         self.move_to(&view.draft())?;
         match self.exchange(&Order::Try(jobs), Duration::from_secs(2))? {
             Notice::Tried(results) => Ok(results),

@@ -1,20 +1,18 @@
 //! One cell's workers, and the requests that wait for them.
 //!
-//! Requests queue while a worker is busy. The first in line then takes the worker and sends all the queued
-//! reads as one pipeline, under one revision check. If no worker comes back soon, it starts another.
+//! Requests queue while a worker is busy. If no worker comes back soon, the first in line starts another.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicI64, AtomicU64, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{SyncSender, sync_channel};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use cells_store::View;
-use cells_worker::{Done, Job};
 
 use super::Replica;
 use crate::admission::Mirror;
-use crate::query::{Ahead, Certified};
+use crate::query::{Ahead, Certified, Convoys};
 use crate::threads::lock;
 use crate::{Cell, Result};
 
@@ -24,18 +22,14 @@ const PATIENCE: Duration = Duration::from_millis(40);
 /// The most workers of one cell. Past it, requests wait their turn.
 const MOST_WORKERS: usize = 8;
 
-/// The most reads in one pipeline.
-const PIPELINE: usize = 64;
-
 #[derive(Default)]
 pub struct Slot {
     crew: Mutex<Crew>,
     /// Counts signs that the cell's workers are getting on: one handed over, or a page of clauses loaded.
     progress: AtomicU64,
     /// The latest time that a read has seen.
-    time: AtomicI64,
-    /// The settings that a read last saw, under which the next is parsed before it queues.
-    settings: Mutex<Vec<u8>>,
+    time: Mutex<i64>,
+    pub(crate) convoys: Convoys,
     pub(crate) ahead: Mutex<Option<Ahead>>,
     pub(crate) certified: Mutex<Certified>,
     pub(crate) results: Mutex<crate::query::Results>,
@@ -55,22 +49,8 @@ struct Crew {
 
 struct Waiter {
     ticket: u64,
-    /// A read that another request may send on this one's behalf.
-    job: Option<Job>,
-    wake: SyncSender<Turn>,
-}
-
-enum Turn {
-    /// The waiter takes a worker's place. It starts one if none comes with it.
-    Take(Option<Replica>),
-    Tried(Option<Tried>),
-}
-
-/// A read that was done in a pipeline.
-pub struct Tried {
-    pub view: View,
-    pub time: i64,
-    pub done: Done,
+    /// Gives it a worker's place. It starts a worker if none comes with that.
+    wake: SyncSender<Option<Replica>>,
 }
 
 /// The sole use of one worker. It goes back when dropped, unless it was left in mid-sentence.
@@ -104,20 +84,9 @@ impl Slot {
 
     /// The time of a read at `view`, which is not before that of an earlier read or commit, unless the clock was reset.
     pub fn read_time(&self, view: &View) -> i64 {
-        let mut settings = lock(&self.settings);
-        settings.clear();
-        settings.extend_from_slice(view.settings());
-        // The lock on the settings orders the reads.
-        let time = cells_store::now_after(view.time())
-            .max(cells_store::now_after(self.time.load(Ordering::Relaxed)));
-        self.time.store(time, Ordering::Relaxed);
-        time
-    }
-
-    /// The settings last seen, if a read would now have to queue.
-    pub fn settings_if_busy(&self) -> Option<Vec<u8>> {
-        let crew = lock(&self.crew);
-        (crew.busy > 0 && crew.idle.is_empty()).then(|| lock(&self.settings).clone())
+        let mut time = lock(&self.time);
+        *time = cells_store::now_after(view.time()).max(cells_store::now_after(*time));
+        *time
     }
 
     /// Waits for a tool. The proof's worker meanwhile does not count towards the most that a cell may have.
@@ -137,7 +106,7 @@ impl Slot {
         let mut crew = lock(&self.crew);
         match crew.waiting.pop_front() {
             // A waiter leaves only after it has taken itself off the queue, so it is there to receive.
-            Some(next) => drop(next.wake.send(Turn::Take(replica))),
+            Some(next) => drop(next.wake.send(replica)),
             None => {
                 crew.busy -= 1;
                 crew.idle.extend(replica.take().map(|replica| (Instant::now(), replica)));
@@ -149,54 +118,27 @@ impl Slot {
 impl<'a> Cell<'a> {
     /// Takes a worker. One for a proof that already holds a worker must not `wait`, lest two wait on each other.
     pub(crate) fn lease(&'a self, wait: bool) -> Result<Lease<'a>> {
-        let replica = match self.turn(None, wait)? {
-            Turn::Take(replica) => replica,
-            Turn::Tried(_) => unreachable!("only a waiter with a job is tried"),
-        };
-        let mut lease = Lease { cell: self, replica };
+        let mut lease = Lease { cell: self, replica: self.turn(wait)? };
         lease.replica()?;
         Ok(lease)
     }
 
-    /// Runs a read with the others that wait. It gives nothing if the read needs a worker to itself.
-    pub(crate) fn pipeline(&'a self, job: &Job) -> Result<Option<Tried>> {
-        let mut lease = match self.turn(Some(job.clone()), true)? {
-            Turn::Tried(tried) => return Ok(tried),
-            Turn::Take(replica) => Lease { cell: self, replica },
-        };
-        let (mut jobs, mut others) = (vec![job.clone()], Vec::new());
-        lock(&self.slot.crew).waiting.retain_mut(|waiter| {
-            let Some(job) = waiter.job.take_if(|_| jobs.len() < PIPELINE) else { return true };
-            jobs.push(job);
-            others.push(waiter.wake.clone());
-            false
-        });
-        // Whatever fails here fails again, and is reported, when each read runs alone.
-        let mut results = lease.try_all(jobs).unwrap_or_default().into_iter();
-        drop(lease);
-        let own = results.next().flatten();
-        others.iter().for_each(|wake| drop(wake.send(Turn::Tried(results.next().flatten()))));
-        Ok(own)
-    }
-
-    fn turn(&self, job: Option<Job>, wait: bool) -> Result<Turn> {
+    fn turn(&self, wait: bool) -> Result<Option<Replica>> {
         let slot = &self.slot;
         let mut crew = lock(&slot.crew);
         if !crew.idle.is_empty() || crew.busy == 0 || !wait {
             crew.busy += 1;
-            return Ok(Turn::Take(crew.idle.pop().map(|(_, replica)| replica)));
+            return Ok(crew.idle.pop().map(|(_, replica)| replica));
         }
         let (wake, woken) = sync_channel(1);
         crew.tickets += 1;
         let ticket = crew.tickets;
-        crew.waiting.push_back(Waiter { ticket, job, wake });
+        crew.waiting.push_back(Waiter { ticket, wake });
         drop(crew);
         loop {
             let progress = slot.progress.load(Ordering::Relaxed);
-            match woken.recv_timeout(PATIENCE) {
-                Ok(turn) => return Ok(turn),
-                Err(std::sync::mpsc::RecvTimeoutError::Disconnected) => return Ok(Turn::Tried(None)),
-                Err(std::sync::mpsc::RecvTimeoutError::Timeout) => (),
+            if let Ok(replica) = woken.recv_timeout(PATIENCE) {
+                return Ok(replica);
             }
             let mut crew = lock(&slot.crew);
             let Some(place) = crew.waiting.iter().position(|waiter| waiter.ticket == ticket) else {
@@ -213,7 +155,7 @@ impl<'a> Cell<'a> {
                 crew.waiting.pop_front();
                 crew.busy += 1;
                 slot.note_progress();
-                return Ok(Turn::Take(None));
+                return Ok(None);
             }
         }
     }
@@ -239,14 +181,6 @@ impl<'a> Lease<'a> {
             Err(error) if error.code == crate::Code::WorkerFailed => work(self.replica()?),
             result => result,
         }
-    }
-
-    fn try_all(&mut self, mut jobs: Vec<Job>) -> Result<Vec<Option<Tried>>> {
-        let view = self.cell.view()?;
-        let time = self.cell.slot.read_time(&view);
-        jobs.iter_mut().for_each(|job| job.request.time = time);
-        let results = self.replica()?.try_all(&view, jobs)?.into_iter();
-        Ok(results.map(|done| done.map(|done| Tried { view: view.clone(), time, done })).collect())
     }
 }
 

@@ -22,12 +22,13 @@ use super::{Access, App, Reply};
 use cells_platform::keys;
 
 type Label<T> = (&'static str, T);
+type Buckets = fn() -> Histogram;
 
 pub(super) struct Metrics {
     registry: Registry,
     requests: Family<[Label<String>; 2], Counter>,
     calls: Family<[Label<String>; 2], Counter>,
-    seconds: Family<[Label<&'static str>; 1], Histogram, fn() -> Histogram>,
+    seconds: Family<[Label<&'static str>; 1], Histogram, Buckets>,
     pub connections: Gauge,
     pub sockets: Gauge,
     running: Gauge,
@@ -53,7 +54,7 @@ impl Metrics {
             gauge
         });
         let (requests, calls) = (Family::default(), Family::default());
-        let buckets: fn() -> Histogram = || Histogram::new(exponential_buckets(0.000_25, 2.0, 17));
+        let buckets: Buckets = || Histogram::new(exponential_buckets(0.000_25, 2.0, 17));
         let seconds = Family::new_with_constructor(buckets);
         registry.register("http_requests", "Requests, by route and status", requests.clone());
         registry.register("tool_calls", "Calls, by tool and outcome", calls.clone());
