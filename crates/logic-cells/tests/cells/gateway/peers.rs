@@ -65,11 +65,13 @@ impl Endpoint {
         let mut input = BufReader::new(stream);
         let head: Vec<_> =
             input.by_ref().lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
+        // A caller that is killed may have sent nothing.
+        let Some(line) = head.first() else { return Ok(()) };
         let header = |name| head.iter().find_map(|line| line.strip_prefix(name));
         let mut body = vec![0; header("content-length: ").map_or(0, |length| length.parse().unwrap())];
         input.read_exact(&mut body)?;
         let body: Value = serde_json::from_slice(&body).unwrap_or_default();
-        let echo = json!({"line": head[0], "authorization": header("authorization: "), "body": body});
+        let echo = json!({"line": line, "authorization": header("authorization: "), "body": body});
         self.requests.lock().unwrap().push(echo.clone());
         // As a language model, it says what it was last told.
         let said = body["messages"].as_array().and_then(|messages| messages.last());

@@ -98,11 +98,18 @@ impl Cluster {
             let ending = json!({"order": row["O"], "balances": row["B"], "fired": row["F"], "due": row["D"]});
             serde_json::from_value(ending).unwrap()
         };
+        // Whether each trigger of a cell has been through all that is due.
+        let is_drained = |(cell, ending): (usize, &Ending)| {
+            let listed = self.nodes[0].call("triggers.list", json!({"namespace": format!("c{cell}")}));
+            let due = std::collections::HashSet::<&u64>::from_iter(&ending.due).len() as u64;
+            listed["triggers"].as_array().unwrap().iter().all(|it| it["fired"].as_u64() >= Some(due))
+        };
         let (ended, mut heard) = (Instant::now(), 0);
         while ended.elapsed() < Duration::from_mins(1) {
             history.endings = (0..CELLS).map(ending).collect();
             history.ticks = (row(&self.stage.key, "clock", "ticks(N)")["N"].as_u64().unwrap(), TICKS);
-            let is_quiet = std::mem::replace(&mut heard, self.upstream.count()) == heard;
+            let is_quiet = std::mem::replace(&mut heard, self.upstream.count()) == heard
+                && history.endings.iter().enumerate().all(is_drained);
             if is_quiet
                 && history.ticks.0 >= TICKS
                 && history.endings.iter().all(|it| it.due.iter().all(|id| it.fired.contains(id)))
