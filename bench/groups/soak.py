@@ -36,7 +36,7 @@ class Load:
     def __init__(self, server: Served) -> None:
         self.server, self.link, self.calls = server, server.connect(), 0
         self.headers = {"Authorization": f"Bearer {server.key}"}
-        self.seen: dict[str, object] = {}
+        self.seen: dict[str, Any] = {}
         self.call("logic.constrain", "game", prolog=":- dynamic ping/1, pong/1.")
         answer = "(retractall(pong(_)), assertz(pong(N)))"
         self.call("triggers.set", "game", name="answer", when="ping(N)", then=answer)
