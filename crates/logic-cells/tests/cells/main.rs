@@ -24,6 +24,7 @@ mod memory;
 mod mutants;
 #[path = "../../../syntax/tests/suite/mutate.rs"]
 mod mutate;
+mod nodes;
 mod operations;
 #[path = "../../../store/tests/suite/server.rs"]
 #[allow(dead_code, reason = "the store's own tests use the rest")]
