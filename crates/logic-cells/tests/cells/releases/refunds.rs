@@ -2,12 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::fs;
-use std::path::Path;
 
 use serde_json::{Value, json};
 
 use crate::runs::node;
-use crate::support::{CELLS, Home, Outcome, assert_contains, has_swipl, repository};
+use crate::support::{Home, Outcome, assert_contains, has_swipl, repository};
 
 fn with_examples() -> Home {
     let home = Home::new();
@@ -15,27 +14,6 @@ fn with_examples() -> Home {
         home.file(name, fs::read(repository("examples/refunds").join(name)).unwrap());
     }
     home
-}
-
-#[test]
-fn the_tutorial_prints_what_it_says() {
-    let (home, page) = (with_examples(), fs::read_to_string(repository("docs/tutorial-refunds.md")).unwrap());
-    let path = format!("{}:{}", Path::new(CELLS).parent().unwrap().display(), std::env::var("PATH").unwrap());
-    let blocks = page.split("```console").skip(1).map(|block| block.split_once("```").unwrap().0);
-    let commands: Vec<_> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
-    assert!(commands.len() > 15);
-    for command in commands {
-        let command = command.replace("\\\n", "");
-        let (command, shown) = command.split_once('\n').unwrap_or((&command, ""));
-        let Outcome { stdout, stderr, status } =
-            Outcome::of(home.command("sh").args(["-c", command]).env("PATH", &path), "");
-        assert_eq!(
-            status != 0,
-            shown.contains("error[") || shown.contains("FAILED") || shown.contains("does not hold"),
-            "{command}: {stderr}"
-        );
-        assert_contains(stdout + &stderr, &Vec::from_iter(shown.split(['\n', '…']).map(str::trim)));
-    }
 }
 
 #[test]

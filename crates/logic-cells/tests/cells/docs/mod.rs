@@ -1,5 +1,8 @@
 //! The docs say what the binary does.
 
+mod examples;
+mod settings;
+
 use std::fs;
 
 use serde_json::Value;
@@ -8,6 +11,13 @@ use crate::support::{Home, assert_contains, repository};
 
 const GENERATED: &str =
     "<!-- The rest is generated from the table of tools: CELLS_UPDATE_DOCS=1 cargo test docs -->\n";
+
+/// The README and the pages of the docs, by their paths in the repository.
+fn pages() -> Vec<String> {
+    let names = repository("docs").read_dir().unwrap().map(|page| page.unwrap().file_name());
+    let paths = names.map(|name| format!("docs/{}", name.display())).filter(|path| path.ends_with(".md"));
+    paths.chain(["README.md".into()]).collect()
+}
 
 fn reference(tools: &[Value]) -> String {
     let text = |value: &Value| value.as_str().unwrap_or("any").to_owned();
@@ -49,12 +59,30 @@ fn the_page_of_tools_is_current() {
 #[test]
 fn the_readme_links_every_page() {
     let readme = fs::read_to_string(repository("README.md")).unwrap();
-    for page in repository("docs").read_dir().unwrap() {
-        let name = page.unwrap().file_name().into_string().unwrap();
-        assert!(
-            !name.ends_with(".md") || readme.contains(&format!("(docs/{name})")),
-            "README.md lacks docs/{name}"
-        );
+    for page in pages() {
+        assert!(page == "README.md" || readme.contains(&format!("({page})")), "README.md lacks {page}");
+    }
+}
+
+#[test]
+fn every_link_leads_to_a_file_and_a_heading() {
+    let anchor = |heading: &str| {
+        let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+        words.replace(|c: char| !c.is_alphanumeric() && !"-_".contains(c), "")
+    };
+    for name in pages() {
+        let path = repository(&name);
+        let page = fs::read_to_string(&path).unwrap();
+        let prose: String = page.split('`').step_by(2).collect();
+        let links = prose.split("](").skip(1).map(|rest| rest.split_once(')').unwrap().0);
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            assert!(target.exists(), "{name}: {link} leads to no file");
+            let is_it = |line: &str| line.starts_with('#') && anchor(line) == heading;
+            let is_found = heading.is_empty() || fs::read_to_string(target).unwrap().lines().any(is_it);
+            assert!(is_found, "{name}: {link} leads to no heading");
+        }
     }
 }
 
@@ -70,12 +98,4 @@ fn the_page_of_commands_names_every_command() {
         commands.filter(|name| *name != "help").map(|name| format!("`cells {name}")).collect();
     assert!(commands.len() > 10);
     assert_contains(page, &commands.iter().map(String::as_str).collect::<Vec<_>>());
-}
-
-#[test]
-fn the_example_settings_are_accepted() {
-    let page = fs::read_to_string(repository("docs/settings.md")).unwrap();
-    let home = Home::new();
-    home.file("cells.toml", page.split_once("```toml").unwrap().1.split_once("```").unwrap().0);
-    home.ok(&["worlds"]);
 }
