@@ -13,7 +13,7 @@ use std::sync::Arc;
 use cells_syntax::Indicator;
 pub(crate) use goals::{advice, concerns, name_providers, prepare, required_by};
 pub use install::{Installation, Installed, Removal, owner};
-pub(crate) use install::{SOURCE, installed, set_owner};
+pub(crate) use install::{SOURCE, installed, keep_whole, set_owner};
 pub use package::{Battery, Export, Input, Listing, Sentence, SourceFile, is_same_id};
 
 use crate::{Code, Error, Result};

@@ -9,8 +9,9 @@ use super::sites::mentions;
 use super::sources::not_found;
 use super::terms::{subsumes, text_of};
 use super::{SAMPLE, each_row, invalid, predicates, row_text};
+use crate::batteries::weights::read_clause;
 use crate::certificates::{Quoted, quoted};
-use crate::query::{pattern_clause, read};
+use crate::query::pattern_clause;
 use crate::write::{Reading, Transaction};
 use crate::{Cell, Committed, Forget, Result, Rights, Selection};
 
@@ -166,7 +167,7 @@ impl Transaction<'_> {
         match selection {
             Selection::Entity(entity) => Ok(Doomed::entity_however_typed(entity)),
             Selection::Pattern(pattern) => Ok(Doomed::Patterns(vec![pattern_clause(
-                read(pattern, &self.syntax()?, None)?.term.as_ref(),
+                read_clause(pattern, &self.syntax()?, None)?.as_ref(),
             )?])),
             Selection::Handles(handles) => {
                 let clause = |handle: &String| match self.draft.by_handle(handle)?.pop() {

@@ -6,6 +6,7 @@ use cells_syntax::{Indicator, Term, clause_parts};
 use cells_worker::{Fault, Position, Write};
 
 use super::{Reading, Transaction};
+use crate::batteries::{keep_whole, owner};
 use crate::inspect::clause_text;
 use crate::query::{Plan, Proof, is_defined, pattern_clause};
 use crate::{Code, Error, Forget, Forgotten, Prolog, Result, Rights, Selection, stored};
@@ -23,11 +24,19 @@ impl Transaction<'_> {
         let chosen = match &forget.selection {
             Selection::Pattern(pattern) => self.matching(pattern)?,
             Selection::Handles(handles) => self.with_handles(handles)?,
-            Selection::Entity(entity) => self.mentioning(entity)?,
+            Selection::Entity(entity) => {
+                // A battery's rule that happens to use the same word says nothing about the entity.
+                let mut chosen = self.mentioning(entity)?;
+                chosen.retain(|(predicate, _)| self.draft.predicate(predicate).and_then(owner).is_none());
+                chosen
+            }
             Selection::Source(_) | Selection::Sources(_) => {
                 self.held_only_by(withdrawn.get_or_insert_default())?
             }
         };
+        if named.is_none() {
+            chosen.iter().try_for_each(|(predicate, _)| keep_whole(self.draft, predicate))?;
+        }
         let syntax = self.syntax()?;
         let mut sample = Vec::new();
         for (predicate, position) in chosen.iter().take(SAMPLE) {

@@ -9,6 +9,8 @@ use cells_syntax::{Indicator, Properties, Syntax, prepare_clause};
 use cells_worker::{Fault, Position, Write};
 pub use reading::{Part, Reading, Rule, singleton_warning};
 
+use crate::batteries::keep_whole;
+use crate::batteries::weights::is_guard;
 use crate::query::Proved;
 use crate::threads::lock;
 use crate::{
@@ -165,6 +167,9 @@ impl<'a> Transaction<'a> {
         let mut added = Added { installed: self.install_for(reading)?, ..Added::default() };
         for part in &reading.parts {
             let source = self.source_of(part);
+            // Other weighted clauses may share a guard, so it must not expire with these.
+            let lasting = Source { expires: None, ..source.clone() };
+            let holder = |clause| if reading.is_weighted && is_guard(clause) { &lasting } else { &source };
             if part.merge == Merge::Replace {
                 self.undeclare(&source.name);
             }
@@ -172,7 +177,7 @@ impl<'a> Transaction<'a> {
                 self.declare(predicate, properties, &source.name);
             }
             match part.merge {
-                _ if !part.holders.is_empty() => self.add_archived(part, source, &mut added)?,
+                _ if !part.holders.is_empty() => self.add_archived(part, source.clone(), &mut added)?,
                 Merge::Replace => {
                     let replaced = self.replace_described(&source, part)?;
                     added.asserted_count += replaced.added;
@@ -181,7 +186,7 @@ impl<'a> Transaction<'a> {
                 }
                 Merge::Append => {
                     for clause in part.clauses() {
-                        self.draft.append(clause, &source)?;
+                        self.draft.append(clause, holder(clause))?;
                         added.asserted_count += 1;
                     }
                     for description in &part.descriptions {
@@ -190,7 +195,7 @@ impl<'a> Transaction<'a> {
                 }
                 Merge::Distinct => {
                     for clause in part.clauses() {
-                        match self.draft.assert(clause, &source)?.new {
+                        match self.draft.assert(clause, holder(clause))?.new {
                             true => added.asserted_count += 1,
                             false => added.already_known += 1,
                         }
@@ -228,7 +233,11 @@ impl<'a> Transaction<'a> {
         let mut superseded = Superseded::default();
         self.apply(&proved.done.report.writes, &mut superseded)?;
         let (view, upgraded) = (self.draft.view().clone(), self.upgrade()?);
-        Ok(Answers { superseded, upgraded, ..self.cell.conclude(proved, &view, repeatable, self.draft.batch())? })
+        Ok(Answers {
+            superseded,
+            upgraded,
+            ..self.cell.conclude(proved, &view, repeatable, self.draft.batch())?
+        })
     }
 
     /// A worker is not trusted: its writes are checked and admitted like anyone's.
@@ -245,6 +254,7 @@ impl<'a> Transaction<'a> {
                     self.draft.declare(predicate, &Properties { dynamic: true, ..Properties::default() });
                 }
                 Write::Remove(predicate, position) => {
+                    keep_whole(self.draft, predicate)?;
                     drop(self.draft.remove(predicate, *position)?.ok_or(Fault::Protocol)?)
                 }
                 Write::Prepend(clause) | Write::Append(clause) => {

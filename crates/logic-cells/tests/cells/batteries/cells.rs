@@ -172,3 +172,28 @@ fn all_built_in_batteries_share_one_cell() {
         all["results"].as_array().unwrap().iter().map(|it| it["id"].as_str().unwrap()).collect();
     assert_eq!(install(&home, &ids)["installed_count"], 44);
 }
+
+#[test]
+fn a_battery_loses_no_single_clause() {
+    let home = Home::with("attribute(bolts, stock, 90). mood(ana, adequate).");
+    install(&home, &["inventory-mgmt"]);
+    for (tool, arguments) in [
+        ("logic.forget", json!({"pattern": "needs_reorder(_) :- _"})),
+        ("logic.query", json!({"prolog": "retractall(needs_reorder(_))"})),
+    ] {
+        assert_contains(home.error(tool, arguments), &["refused", "the battery `inventory-mgmt`"]);
+    }
+    assert_eq!(home.call("logic.forget", json!({"entity": "adequate"}))["retracted"], 1);
+}
+
+#[test]
+fn installing_again_mends_a_battery_and_doubles_nothing() {
+    let home = Home::with("attribute(bolts, stock, 40). attribute(bolts, reorder_threshold, 50).");
+    install(&home, &["inventory-mgmt"]);
+    home.ok(&["rename", "default", "needs_reorder/1", "is_short"]);
+    assert_contains(install(&home, &["inventory-mgmt"]), &["updated"]);
+    home.ok(&["forget", "default", "attribute('_batteries', _, _)"]);
+    install(&home, &["inventory-mgmt"]);
+    assert_eq!(home.rows("findall(X, needs_reorder(X), L), L == [bolts]").as_array().unwrap().len(), 1);
+    assert_contains(install(&home, &["inventory-mgmt"]), &["already_installed"]);
+}

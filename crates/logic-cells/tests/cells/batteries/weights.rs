@@ -75,3 +75,20 @@ fn a_program_with_its_own_operator_keeps_it() {
     home.ok(&["assert", "default", "one :: nat"]);
     assert_eq!(home.rows("X :: nat"), json!([{"X": "zero"}, {"X": "one"}]));
 }
+
+#[test]
+fn a_guard_outlasts_a_weighted_clause_that_expires() {
+    let home = Home::new();
+    home.ok(&["assert", "default", "0.5::a"]);
+    home.ok(&["assert", "default", "0.2::a", "--ttl", "1"]);
+    std::thread::sleep(std::time::Duration::from_millis(1100));
+    assert_eq!(home.rows("probability(a, P)"), json!([{"P": 0.5}]));
+    assert_contains(&query_error(&home, "a")["message"], &["probability/2"]);
+}
+
+#[test]
+fn a_weighted_clause_can_be_erased() {
+    let home = Home::with("0.5::ill(ana). 0.5::ill(ben).");
+    home.ok(&["forget", "default", "_::ill(ana)", "--erase"]);
+    assert_eq!(home.rows("probability(ill(X), P)"), json!([{"X": "ben", "P": 0.5}]));
+}
