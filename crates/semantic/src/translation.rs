@@ -282,6 +282,12 @@ fn rules(rules: &[Parsed], anchor: &mut Anchor<'_>) -> Result<Vec<Parsed>, Strin
     parts.into_iter().zip(rules).map(rule).collect()
 }
 
+/// Whether the term would write or call a tool, if it were run.
+fn is_effect(term: TermRef<'_>) -> bool {
+    let builtin = term.functor().and_then(|(name, arity)| builtins::find(name, arity as u32));
+    term.is_compound() && builtin.is_some_and(|builtin| builtin.effect >= Effect::WritesDatabase)
+}
+
 /// Anchors each goal of a body, which may only read its own cell.
 fn body(body: TermRef<'_>, defined: &[Indicator], anchor: &mut Anchor<'_>) -> Result<Term, String> {
     let (index, mut fault) = (anchor.index, None);
@@ -298,6 +304,10 @@ fn body(body: TermRef<'_>, defined: &[Indicator], anchor: &mut Anchor<'_>) -> Re
             }
             None if matches!(&*predicate.name, ":-" | "?-") => {
                 fault = Some("a goal is wanted, and not a rule".into())
+            }
+            // A predicate such as core_forall/2 runs its argument.
+            None if let Some(part) = call.goal.subterms().find(|&part| is_effect(part)) => {
+                fault = Some(format!("{part} is not allowed: only read what is known"));
             }
             None if !defined.contains(&predicate) => {
                 anchored.insert(call.goal.to_term(), anchor.goal(call.goal));

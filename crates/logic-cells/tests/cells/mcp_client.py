@@ -63,7 +63,7 @@ async def remembers(host):
 async def lists(host):
     async with host.connect() as client:
         tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-        assert 10 <= len(tools) <= 19
+        assert 10 <= len(tools) <= 14
         assert all(
             tools[name].annotations.read_only_hint
             for name in ("logic_ask", "logic_reflect")

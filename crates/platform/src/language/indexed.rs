@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use cells_cell::batteries::{owner, weights};
 use cells_cell::{described, is_schema};
 use cells_gateway::Result;
 use cells_semantic::{Description, Index};
-use cells_store::{Edit, View};
+use cells_store::{Change, Edit, Predicate, View};
 use cells_syntax::Indicator;
 
 /// An index that is more commits behind than this is built anew.
@@ -41,7 +42,10 @@ impl Indexed {
         }
         let Ok(commits) = view.changes(since) else { return Ok(false) };
         let changes = || commits.iter().flat_map(|commit| &commit.changes);
-        let unclear = changes().filter(|change| change.is_partial() || change.predicate().is_none());
+        let is_unclear = |change: &&Change| {
+            change.is_partial() || change.predicate().is_none_or(|held| is_solver(&change.indicator, held))
+        };
+        let unclear = changes().filter(is_unclear);
         let mut stale: BTreeSet<Indicator> = unclear.map(|change| change.indicator.clone()).collect();
         if changes().any(|change| is_schema(&change.indicator)) {
             stale.extend(self.index.describe(descriptions(view)?));
@@ -76,7 +80,7 @@ impl Indexed {
     }
 
     fn read(&mut self, view: &View, predicate: &Indicator) -> Result<()> {
-        if !is_schema(predicate) {
+        if !is_schema(predicate) && !view.predicate(predicate).is_some_and(|it| is_solver(predicate, it)) {
             self.index.declare(predicate);
             for page in view.pages(predicate) {
                 page?.iter().for_each(|row| self.index.add(predicate, row.position, row.term));
@@ -84,6 +88,11 @@ impl Indexed {
         }
         Ok(())
     }
+}
+
+/// The workings of `probability/2,3` say nothing about a cell, and would crowd out what does.
+fn is_solver(predicate: &Indicator, held: &Predicate) -> bool {
+    owner(held) == Some(weights::BATTERY) && predicate.name.starts_with("prob_")
 }
 
 impl Drop for Indexed {

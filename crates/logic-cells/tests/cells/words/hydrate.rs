@@ -64,3 +64,10 @@ fn a_goal_that_fails_goes_wrong_or_writes_still_gets_its_rules() {
     assert_eq!(home.error("logic.hydrate", json!({"prolog": "adlt(bo)"}))["code"], "unknown_predicate");
     assert_eq!(home.error("logic.hydrate", json!({}))["code"], "invalid_argument");
 }
+
+#[test]
+fn the_context_of_a_probability_is_the_model_and_not_the_solver() {
+    let home = Home::with("0.5::rain(lyon). wet(X) :- rain(X).");
+    let reply = home.call("logic.hydrate", json!({"prolog": "probability(wet(lyon), P)", "budget": 400}));
+    assert_contains(context(&reply), &["prob_rule(rain(lyon), 0.5)", "wet(X):-rain(X)"]);
+}

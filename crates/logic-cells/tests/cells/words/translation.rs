@@ -255,3 +255,17 @@ fn a_real_model_stores_a_statement_and_answers_a_question_about_it() {
     let answers = home.call("logic.query", json!({"question": "Who works at Globex?"}));
     assert_contains(answers["results"].to_string().to_lowercase(), &["eli"]);
 }
+
+#[test]
+fn a_battery_does_not_crowd_the_users_names_out_of_the_vocabulary() {
+    let home = Home::with(&format!(":- require(rostering).\n0.5::rain. {PEOPLE}"));
+    let error = home.error("logic.remember", json!({"statement": "Zzz"}));
+    assert_contains(&error["vocabulary"], &["works_at/2", "manages/2", "likes/2", "age/2"]);
+}
+
+#[test]
+fn a_rule_cannot_write_through_a_predicate_that_runs_its_argument() {
+    let home = Home::with(PEOPLE);
+    let _mock = scripted(&home, vec![said(json!({"rules": ["k :- core_forall(true, retract(age(_, _)))"]}))]);
+    assert_contains(home.error("logic.constrain", json!({"rule": "Some words here"})), &["is not allowed"]);
+}

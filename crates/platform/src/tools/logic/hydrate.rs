@@ -55,7 +55,7 @@ pub struct LeftOut {
 }
 
 impl Tool<Services> for Hydrate {
-    const ABOUT: About = About::new("logic.hydrate", "Get context within a budget", Effect::Reads);
+    const ABOUT: About = About::new("logic.hydrate", "Get context within a budget", Effect::Reads).optional();
     type Output = Hydrated;
 
     fn run(self, call: &Call) -> Result<Hydrated> {

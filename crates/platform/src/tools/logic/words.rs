@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
+use cells_cell::batteries::owner;
 use cells_cell::{Added, Committed};
 use cells_gateway::{About, Code, Effect, Error, Result, Tool, to_json};
-use cells_semantic::{Document, Id, Kind, Task};
-use cells_syntax::Syntax;
+use cells_semantic::{Document, Kind, Task, Topic};
+use cells_syntax::{Indicator, Syntax};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -79,7 +80,7 @@ struct Name {
 }
 
 impl Tool<Services> for Remember {
-    const ABOUT: About = About::new("logic.remember", "Store what a sentence says", Effect::Adds);
+    const ABOUT: About = About::new("logic.remember", "Store what a sentence says", Effect::Adds).optional();
     type Output = Remembered;
 
     fn run(self, call: &Call) -> Result<Remembered> {
@@ -211,17 +212,21 @@ fn abridged(mut text: String, characters: usize) -> String {
 }
 
 impl Lookup<'_> {
-    /// The predicates that match, those of the facts that match, and then the largest.
+    /// The predicates that match, those of the facts that match, and then the largest, the user's first.
     fn vocabulary(&self, syntax: &Syntax) -> Result<Vocabulary> {
         let index = self.index;
         let best = |kind, most| index.search(self.question, &[kind], most).into_iter().map(|(id, _)| id);
         let of_facts = best(Kind::Fact, 20).filter_map(|fact| index.topic_of(fact));
-        let mut largest: Vec<Id> = index.topics().map(|(_, id)| id).collect();
-        largest.sort_unstable_by_key(|&id| (std::cmp::Reverse(index.size_of(id)), id));
+        let is_a_batterys = |topic: &Topic| {
+            self.view.predicate(&Indicator::new(topic.name(), topic.arity() as u32)).and_then(owner).is_some()
+        };
+        let rank = |(topic, id)| (is_a_batterys(topic), std::cmp::Reverse(index.size_of(id)), id);
+        let mut largest: Vec<_> = index.topics().map(rank).collect();
+        largest.sort_unstable();
         let mut seen = std::collections::HashSet::new();
         let topics = best(Kind::Predicate, NEAREST.0 * 2 / 3)
             .chain(of_facts)
-            .chain(largest)
+            .chain(largest.into_iter().map(|(.., id)| id))
             .filter(|&id| seen.insert(id));
         let mut predicates = Vec::new();
         for id in topics.take(NEAREST.0) {
