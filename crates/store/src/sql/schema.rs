@@ -4,6 +4,8 @@ use super::{Connection, Purpose, params};
 use crate::{Error, Result};
 
 /// Each takes the database from one format to the next. Add to the end, and never edit one that is released.
+///
+/// A wide table's rows are a few KB. Without a row id, SQLite would give each of them a whole page more.
 const MIGRATIONS: &[&str] = &["
 CREATE TABLE home (format BIGINT, wrapped BLOB, swept BIGINT, log_start BIGINT);
 CREATE TABLE cells (
@@ -21,7 +23,7 @@ CREATE TABLE records (
 CREATE INDEX records_by_cell ON records (cell) WHERE cell > 0;
 CREATE INDEX records_by_expiry ON records (expires) WHERE expires < 9223372036854775807;
 CREATE TABLE counters (name BLOB PRIMARY KEY, value BIGINT) WITHOUT ROWID;
-CREATE TABLE log (id BLOB PRIMARY KEY, shelf BLOB, cell BIGINT, link BLOB, sealed BLOB) WITHOUT ROWID;
+CREATE TABLE log (id BLOB PRIMARY KEY, shelf BLOB, cell BIGINT, link BLOB, sealed BLOB) /* wide */;
 CREATE TABLE segments (start BIGINT, writer BIGINT, bytes BIGINT, PRIMARY KEY (start, writer)) WITHOUT ROWID;
 "];
 

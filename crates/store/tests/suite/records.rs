@@ -171,3 +171,14 @@ fn every_process_gets_the_same_secret(place: &Place) -> Outcome {
     assert_ne!(place.open()?.secret("other")?, secrets[0]);
     Ok(())
 }
+
+#[test]
+fn entries_the_size_of_a_certificate_take_little_more_on_disk() -> Outcome {
+    const COUNT: usize = 8000;
+    const SIZE: usize = 2500;
+    let place = Place::sqlite()?;
+    apply(&place.open()?, |batch| (0..COUNT).for_each(|_| batch.log(&shelf(), EntryId::new(), [0; SIZE])))?;
+    let stored = std::fs::metadata(place.options.home.join("cells.db"))?.len() as usize;
+    assert!((COUNT * SIZE..COUNT * SIZE * 5 / 4).contains(&stored), "{stored} bytes");
+    Ok(())
+}

@@ -160,6 +160,8 @@ impl Connection for Postgres {
         if self.query("SELECT 1 FROM pg_namespace WHERE nspname = 'cells'", &[])?.is_empty() {
             self.script("CREATE SCHEMA cells")?;
         }
+        // Sealed bytes do not compress, so a wide row is best left whole.
+        let sql = sql.replace("/* wide */", "WITH (toast_tuple_target = 8160)");
         self.script(&sql.replace("BLOB", "BYTEA").replace(" WITHOUT ROWID", ""))
     }
 
