@@ -22,7 +22,7 @@ const LONGEST: usize = 64;
 /// How often a read that waits looks whether it was cancelled.
 const GLANCE: Duration = Duration::from_millis(40);
 
-/// How many convoys of one cell are under way at once. Fewer make longer ones, which cost less for each read.
+/// How many convoys of one cell are proved at once. Fewer make longer ones, which cost less for each read.
 static LEADERS: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from).div_ceil(2));
 
@@ -46,9 +46,11 @@ struct Rider {
 
 enum Signal {
     Lead,
-    /// With nothing, the query must go alone.
-    Arrived(Option<Box<Result<Answers>>>),
+    Arrived(Outcome),
 }
+
+/// With nothing, the query must go alone.
+type Outcome = Option<Box<Result<Answers>>>;
 
 /// Counts a query as under way until it is dropped.
 pub struct Journey<'a> {
@@ -70,22 +72,28 @@ impl Drop for Journey<'_> {
     }
 }
 
-/// The lead of one convoy. However it ends, its riders are woken and the lead passes on.
-struct Lead<'a> {
-    convoys: &'a Convoys,
-    riders: Vec<Arc<Rider>>,
-    outcomes: Vec<Option<Box<Result<Answers>>>>,
-}
+/// The right to gather and prove a convoy, which passes to the next in line when this is dropped.
+struct Lead<'a>(&'a Convoys);
 
 impl Drop for Lead<'_> {
     fn drop(&mut self) {
-        let mut road = lock(&self.convoys.0);
+        let mut road = lock(&self.0.0);
         // A rider leaves only after it has taken itself off the queue, so it is there to receive.
         match road.waiting.pop_front() {
             Some(next) => drop(next.wake.send(Signal::Lead)),
             None => road.leaders -= 1,
         }
-        drop(road);
+    }
+}
+
+/// However it ends, its riders are woken.
+struct Convoy {
+    riders: Vec<Arc<Rider>>,
+    outcomes: Vec<Outcome>,
+}
+
+impl Drop for Convoy {
+    fn drop(&mut self) {
         let mut outcomes = self.outcomes.drain(..);
         for rider in &self.riders {
             drop(rider.wake.send(Signal::Arrived(outcomes.next().flatten())));
@@ -113,9 +121,9 @@ impl Cell<'_> {
             match signals.recv_timeout(GLANCE) {
                 Ok(Signal::Arrived(outcome)) => return outcome.map(|outcome| *outcome),
                 Ok(Signal::Lead) => {
-                    let mut lead = Lead { convoys, riders: vec![rider.clone()], outcomes: Vec::new() };
+                    let mut convoy = Convoy { riders: vec![rider.clone()], outcomes: Vec::new() };
                     // Whatever fails here fails again, and is reported, when each read goes alone.
-                    lead.outcomes = self.lead(&mut lead.riders).unwrap_or_default();
+                    convoy.outcomes = self.lead(Lead(convoys), &mut convoy.riders).unwrap_or_default();
                 }
                 Err(RecvTimeoutError::Timeout | RecvTimeoutError::Disconnected) => {
                     let Err(cancelled) = self.check_cancelled() else { continue };
@@ -129,7 +137,7 @@ impl Cell<'_> {
         }
     }
 
-    fn lead(&self, riders: &mut Vec<Arc<Rider>>) -> Result<Vec<Option<Box<Result<Answers>>>>> {
+    fn lead(&self, lead: Lead<'_>, riders: &mut Vec<Arc<Rider>>) -> Result<Vec<Outcome>> {
         let mut lease = self.lease(true)?;
         {
             let waiting = &mut lock(&self.slot.convoys.0).waiting;
@@ -162,6 +170,8 @@ impl Cell<'_> {
                 Err(error) => outcomes[seat] = Some(Box::new(Err(error))),
             }
         }
+        // The next convoy is proved while this one waits for the disk.
+        drop(lead);
         for ((seat, cell, answers), kept) in concluded.into_iter().zip(self.cells.store.apply_each(batches)) {
             outcomes[seat] = Some(Box::new(cell.finish_read(answers, kept)));
         }
