@@ -34,10 +34,13 @@ pub use gate::{Dispatched, FailedCall, Gate, ProofCall, SentCall, ToolCalls, Too
 pub use inspect::clause_text;
 pub use memory::{
     Consequences, Declaration, Described, Difference, Erased, Held, Moment, Name, Overview, Refactored,
-    References, Restored, Revision, SnapshotEntry, SourceEntry, Target, Violation, described, is_schema, time_text,
+    References, Restored, Revision, SnapshotEntry, SourceEntry, Target, Violation, described, is_schema,
+    time_text,
 };
 pub use query::fingerprint;
-pub use release::{Check, Class, Coverage, Flips, Proposal, Protection, RuleDiff, Rulebook, TestReport, TestResult, Trial};
+pub use release::{
+    Check, Class, Coverage, Flips, Proposal, Protection, RuleDiff, Rulebook, TestReport, TestResult, Trial,
+};
 pub use reply::*;
 pub use request::*;
 pub use settings::{Caller, Cancel, Limits, Rights, Settings};

@@ -107,7 +107,8 @@ impl Default for Caller {
 impl Caller {
     /// Whether the name of a cell or a collection is among the caller's `namespaces`.
     pub fn reaches(&self, name: &str) -> bool {
-        let fits = |pattern: &String| pattern.strip_suffix('*').map_or(pattern == name, |it| name.starts_with(it));
+        let fits =
+            |pattern: &String| pattern.strip_suffix('*').map_or(pattern == name, |it| name.starts_with(it));
         self.namespaces.is_empty() || self.namespaces.iter().any(fits)
     }
 }

@@ -64,5 +64,7 @@ pub fn count(number: u64, noun: &str) -> String {
 
 /// A field of a reply, for a person: text without its quotes, and null as nothing.
 pub fn plain(value: &serde_json::Value) -> String {
-    value.as_str().map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, String::from)
+    value
+        .as_str()
+        .map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, String::from)
 }

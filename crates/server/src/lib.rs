@@ -4,5 +4,5 @@ mod console;
 pub mod http;
 mod live;
 pub mod mcp;
-mod resources;
 mod reactor;
+mod resources;

@@ -24,7 +24,7 @@ pub use history::{Difference, Moment, Restored, Revision, SnapshotEntry};
 pub use integrity::Violation;
 pub use overview::{Held, Overview};
 pub use refactor::{Name, Refactored, References};
-pub use schema::{DESCRIPTION, KEY, Declaration, Described, described, is_schema};
+pub use schema::{DESCRIPTION, Declaration, Described, KEY, described, is_schema};
 pub use sources::{Consequences, SourceEntry, holders_of};
 pub use update::Target;
 pub use vocabulary::Vocabularies;

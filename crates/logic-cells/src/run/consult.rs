@@ -80,7 +80,9 @@ impl<'a> Consulter<'a> {
             };
             let site = Site(file, span);
             match item {
-                Item::Clause(term) | Item::Goal(term) | Item::Initialization(term) if cells_syntax::dicts::occur_in(term) => {
+                Item::Clause(term) | Item::Goal(term) | Item::Initialization(term)
+                    if cells_syntax::dicts::occur_in(term) =>
+                {
                     let message = "dicts need the full tier: load the file into a cell".into();
                     let fault = SyntaxError::new(&file.text, span, "dict", message);
                     self.unreadable.push(Error::syntax(fault, Some(file.name.clone())));

@@ -9,12 +9,13 @@ use crate::support::Home;
 struct Sandbox {
     library: Library,
     home: Home,
+    memory: usize,
 }
 
 impl Sandbox {
     fn new() -> Self {
         let home = Home::new();
-        Self { library: Library::open(&home), home }
+        Self { library: Library::open(&home), home, memory: 16 << 20 }
     }
 
     /// The text with `MARK` as the path of a file that must never come to exist, and `ACT` as a goal that makes it.
@@ -25,7 +26,7 @@ impl Sandbox {
 
     #[track_caller]
     fn query_error(&self, goal: &str) -> Error {
-        let limits = Some(Limits { steps: 2_000_000, memory: 16 << 20, ..Limits::default() });
+        let limits = Some(Limits { steps: 2_000_000, memory: self.memory, ..Limits::default() });
         self.library.cell().query(&Query { limits, ..Query::new(self.fill(goal).as_str()) }).expect_err(goal)
     }
 
@@ -246,7 +247,8 @@ fn no_catch_swallows_a_limit_or_a_refusal() {
 
 #[test]
 fn hostile_shapes_are_refused_or_borne() {
-    let sandbox = Sandbox::new();
+    let mut sandbox = Sandbox::new();
+    sandbox.memory = 128 << 20;
     sandbox.stops("true. ACT", Code::SyntaxError);
     sandbox.query_error("X = f(X), assertz(cyclic(X))");
     sandbox.query_error("X = f(X)");
