@@ -136,17 +136,6 @@ fn withdraw(draft: &mut Draft, id: &str) -> Result<usize> {
     Ok(gone.len())
 }
 
-/// Whether none of the battery's rules has gone, as by an erasure or a renaming.
-fn is_whole(draft: &Draft, battery: &Battery) -> bool {
-    let mut counts = BTreeMap::new();
-    for clause in battery.clauses.iter().filter(|clause| !stored::is_typed_fact(&clause.predicate)) {
-        *counts.entry(&clause.predicate).or_insert(0) += 1;
-    }
-    counts.into_iter().all(|(predicate, count)| {
-        draft.predicate(predicate).is_some_and(|it| owner(it).is_none() || it.facts + it.rules == count)
-    })
-}
-
 fn has_rules_of(draft: &Draft, battery: &Battery) -> bool {
     battery.clauses.iter().any(|it| draft.predicate(&it.predicate).and_then(owner) == Some(&battery.id))
 }
@@ -202,9 +191,7 @@ impl Transaction<'_> {
         for battery in batteries {
             let status = match before.iter().find(|it| it.id == battery.id) {
                 _ if system::module(&battery.id).is_some() => "built_in",
-                Some(old) if old.version == battery.version && is_whole(self.draft, battery) => {
-                    "already_installed"
-                }
+                Some(old) if old.version == battery.version => "already_installed",
                 Some(_) => withdraw(self.draft, &battery.id).map(|_| "updated")?,
                 // Its record was forgotten, and its rules must not be stored twice.
                 None if has_rules_of(self.draft, battery) => {

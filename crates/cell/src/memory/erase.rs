@@ -9,6 +9,7 @@ use super::sites::mentions;
 use super::sources::not_found;
 use super::terms::{subsumes, text_of};
 use super::{SAMPLE, each_row, invalid, predicates, row_text};
+use crate::batteries::owner;
 use crate::batteries::weights::read_clause;
 use crate::certificates::{Quoted, quoted};
 use crate::query::pattern_clause;
@@ -40,6 +41,8 @@ pub struct Erased {
     pub still_mentioned: Vec<String>,
     pub not_reached: [&'static str; 5],
 }
+
+type Place = (Indicator, Position);
 
 enum Doomed {
     Patterns(Vec<Term>),
@@ -148,11 +151,11 @@ fn is_tainted(record: &[u8], words: &[Vec<Word>]) -> bool {
 
 impl Transaction<'_> {
     /// The clauses that name an entity.
-    pub fn mentioning(&self, entity: &Term) -> Result<Vec<(Indicator, Position)>> {
+    pub fn mentioning(&self, entity: &Term) -> Result<Vec<Place>> {
         self.among(&Doomed::Entity(vec![entity.clone()]))
     }
 
-    fn among(&self, doomed: &Doomed) -> Result<Vec<(Indicator, Position)>> {
+    fn among(&self, doomed: &Doomed) -> Result<Vec<Place>> {
         let mut places = Vec::new();
         for predicate in predicates(self.draft) {
             each_row(self.draft, &predicate, |row| {
@@ -161,6 +164,17 @@ impl Transaction<'_> {
             })?;
         }
         Ok(places)
+    }
+
+    /// Takes out the clauses of batteries, and gives them too. They are published, and say nothing of the user's.
+    fn sparing_batteries(&mut self, places: Vec<Place>) -> Result<(Vec<Place>, HashSet<Term>)> {
+        let (theirs, own): (Vec<_>, Vec<_>) =
+            places.into_iter().partition(|(it, _)| self.draft.predicate(it).and_then(owner).is_some());
+        let mut spared = HashSet::default();
+        for (predicate, position) in theirs {
+            spared.extend(self.draft.clause(&predicate, position)?.map(|clause| clause.term));
+        }
+        Ok((own, spared))
     }
 
     fn doomed(&mut self, selection: &Selection) -> Result<Doomed> {
@@ -194,7 +208,7 @@ impl Cell<'_> {
         let mut remove = |draft: &mut cells_store::Draft| {
             let mut transaction = Transaction::begin(self, draft)?;
             let (doomed, syntax) = (transaction.doomed(&forget.selection)?, transaction.syntax()?);
-            let places = transaction.among(&doomed)?;
+            let (places, spared) = transaction.sparing_batteries(transaction.among(&doomed)?)?;
             outcome.retracted = places.len() as u64;
             for (predicate, position) in places {
                 let old = transaction.draft.remove(&predicate, position)?;
@@ -208,17 +222,17 @@ impl Cell<'_> {
                 staying.iter().map(|clause| transaction.draft.handle(clause.as_ref())).collect();
             let words = doomed.words();
             self.unquote_rules(draft, |text| match syntax.read(text) {
-                Ok(rule) => doomed.includes(rule.term.as_ref()),
+                Ok(rule) => doomed.includes(rule.term.as_ref()) && !spared.contains(&rule.term),
                 Err(_) => quotes(text, &words, true),
             })?;
-            Ok::<_, crate::Error>((doomed, words, staying))
+            Ok::<_, crate::Error>((doomed, words, staying, spared))
         };
         if forget.dry_run {
             let view = self.view()?;
             remove(&mut view.draft())?;
             return Ok(Committed { outcome, revision: view.revision() });
         }
-        let ((doomed, words, staying), _) = self.cells.store.write(&self.scope, remove)?;
+        let ((doomed, words, staying, spared), _) = self.cells.store.write(&self.scope, remove)?;
 
         // What only history holds has no handle to erase it by, so there a mention within a text goes too.
         let (name, staying) = (doomed.name(), HashSet::from_iter(staying));
@@ -228,7 +242,9 @@ impl Cell<'_> {
         };
         let (late, view) = self.cells.store.erase(
             &self.scope,
-            move |clause| doomed.includes(clause) || is_past_mention(clause),
+            move |clause| {
+                (doomed.includes(clause) || is_past_mention(clause)) && !spared.contains(&clause.to_term())
+            },
             move |record| is_tainted(record, &words),
         )?;
         self.slot.sleep();

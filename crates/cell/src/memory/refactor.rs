@@ -267,6 +267,7 @@ impl Transaction<'_> {
 
     fn rename(&mut self, search: &Search<'_>, to: &Term, outcome: &mut Refactored) -> Result<()> {
         let clauses = search.clauses(self.draft, &mut outcome.changed)?;
+        clauses.iter().try_for_each(|(predicate, _)| crate::batteries::keep_whole(self.draft, predicate))?;
         let (mut reading, mut before) = (Reading::new(self.syntax()?), self.draft.view().draft());
         let put = match (search.name, to.as_ref().as_atom()) {
             (Name::Predicate(_), Some(name)) => Put::Name(name),

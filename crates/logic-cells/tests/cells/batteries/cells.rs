@@ -183,15 +183,19 @@ fn a_battery_loses_no_single_clause() {
     ] {
         assert_contains(home.error(tool, arguments), &["refused", "the battery `inventory-mgmt`"]);
     }
+    let renamed = home.cells(&["rename", "default", "needs_reorder/1", "is_short"]).with_status(2);
+    assert_contains(renamed.stderr, &["the battery `inventory-mgmt`"]);
+    let rules = || home.call("logic.worlds", json!({}))["namespaces"][0]["rules"].as_u64().unwrap();
+    let before = rules();
     assert_eq!(home.call("logic.forget", json!({"entity": "adequate"}))["retracted"], 1);
+    assert_eq!(home.call("logic.forget", json!({"entity": "adequate", "erase": true}))["retracted"], 0);
+    assert_eq!(rules(), before);
 }
 
 #[test]
-fn installing_again_mends_a_battery_and_doubles_nothing() {
+fn installing_again_doubles_nothing() {
     let home = Home::with("attribute(bolts, stock, 40). attribute(bolts, reorder_threshold, 50).");
     install(&home, &["inventory-mgmt"]);
-    home.ok(&["rename", "default", "needs_reorder/1", "is_short"]);
-    assert_contains(install(&home, &["inventory-mgmt"]), &["updated"]);
     home.ok(&["forget", "default", "attribute('_batteries', _, _)"]);
     install(&home, &["inventory-mgmt"]);
     assert_eq!(home.rows("findall(X, needs_reorder(X), L), L == [bolts]").as_array().unwrap().len(), 1);
