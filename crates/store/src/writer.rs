@@ -94,12 +94,13 @@ impl Shared {
     fn write_group(&self, jobs: &[Job]) -> Result<Vec<Result<()>>> {
         let mut kept = lock(&self.writer.chain);
         let before = *kept.get_or_insert_with(Chain::new);
-        let mut attempts = 0;
+        // Jobs seldom fail, so the first attempt does without a savepoint for each.
+        let (mut attempts, mut apart) = (0, false);
         let written = loop {
             let outcome = self.database.with(|sql| {
                 sql.transaction(Purpose::Write, |sql| {
                     Appendix::hold(sql, jobs.iter().map(|job| &job.appendix))?;
-                    let outcomes = jobs.iter().map(|job| run(sql, job, jobs.len() > 1));
+                    let outcomes = jobs.iter().map(|job| run(sql, job, apart));
                     let outcomes = outcomes.collect::<Result<Vec<_>>>()?;
                     let done = jobs.iter().zip(&outcomes).filter(|(_, outcome)| outcome.is_ok());
                     let mut chain = before;
@@ -107,9 +108,11 @@ impl Shared {
                     Ok((outcomes, chain))
                 })
             });
-            attempts += 1;
-            if attempts == ATTEMPTS || !matches!(outcome, Err(Error::Busy)) {
-                break outcome;
+            match &outcome {
+                Err(Error::Busy) if attempts + 1 < ATTEMPTS => attempts += 1,
+                Err(Error::OutcomeUnknown(_)) => break outcome,
+                Err(error) if !apart && jobs.len() > 1 && !error.ends_transaction() => apart = true,
+                _ => break outcome,
             }
         };
         // Where it is not certain what was written, the chain must not go on.
@@ -123,9 +126,9 @@ impl Shared {
 }
 
 /// The outer error ends the transaction, and the inner one only this job.
-fn run(sql: &mut dyn Connection, job: &Job, has_company: bool) -> Result<Result<()>> {
+fn run(sql: &mut dyn Connection, job: &Job, apart: bool) -> Result<Result<()>> {
     let Some(work) = &job.work else { return Ok(Ok(())) };
-    if !has_company {
+    if !apart {
         return work(sql).map(Ok);
     }
     sql.post("SAVEPOINT job", params![])?;

@@ -102,7 +102,7 @@ impl Store {
         if state.exceeds(LONG_TAIL, 0) {
             self.fold_soon(state);
         }
-        self.sweep_if_due();
+        self.after_write();
     }
 }
 

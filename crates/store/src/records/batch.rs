@@ -193,7 +193,7 @@ impl Batch {
 impl Store {
     /// Commits a batch. Callers that wait at the same moment share one sync.
     pub fn apply(&self, batch: Batch) -> Result<()> {
-        self.shared.apply(batch).inspect(|()| self.sweep_if_due())
+        self.shared.apply(batch).inspect(|()| self.after_write())
     }
 
     /// Commits several batches with one sync. Each succeeds or fails by itself.
@@ -204,7 +204,7 @@ impl Store {
             Ok(jobs) => self.shared.submit_each(jobs),
             Err(error) => vec![Err(error); count],
         };
-        self.sweep_if_due();
+        self.after_write();
         outcomes
     }
 }

@@ -133,6 +133,10 @@ pub trait Connection: Send {
     fn announce(&mut self, cell: Name);
     /// Waits a moment for news. The first call has to say `Any`.
     fn listen(&mut self) -> Result<News>;
+    /// Does ahead of time the housekeeping that some commit would otherwise wait for.
+    fn tidy(&mut self) -> Result<()> {
+        Ok(())
+    }
     /// Removes the copies of deleted rows that the database's files may hold, as far as a client can.
     fn scrub(&mut self) -> Result<()>;
     /// What the database's own checks find wrong.

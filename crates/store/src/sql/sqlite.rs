@@ -229,6 +229,10 @@ impl Connection for Sqlite {
         })
     }
 
+    fn tidy(&mut self) -> Result<()> {
+        self.query("PRAGMA wal_checkpoint(PASSIVE)", &[]).map(drop)
+    }
+
     fn scrub(&mut self) -> Result<()> {
         self.empty_log(PATIENCE)
     }
