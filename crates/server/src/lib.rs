@@ -6,3 +6,4 @@ mod live;
 pub mod mcp;
 mod reactor;
 mod resources;
+mod stdio;

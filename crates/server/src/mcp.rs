@@ -1,4 +1,4 @@
-//! The Model Context Protocol. Only this module and its resources know `rmcp`'s types.
+//! The Model Context Protocol. The tools, on any transport.
 
 use std::sync::Arc;
 
@@ -12,17 +12,16 @@ use rmcp::model::{
     ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
-use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
 use crate::resources;
+use crate::stdio::Stdio;
 
 const INSTRUCTIONS: &str = "Durable memory that reasons: facts and Prolog rules in named cells (namespaces). \
     Start with logic_reflect to see what a cell knows, and reuse its predicates. Store facts with logic_assert \
     and rules with logic_constrain, then derive answers with logic_ask rather than working them out yourself. \
     An error is not a no, and a reply whose `complete` is false is not the whole answer.";
 
-const LONGEST_MESSAGE: usize = 64 << 20;
 /// The list of tools does not change while a server runs.
 const LIST_TTL_MS: u64 = 3_600_000;
 
@@ -65,9 +64,7 @@ impl Server {
         // The store blocks when it closes, so its last handle must not be dropped on the runtime.
         let _open = Arc::clone(&self.platform);
         let outcome = runtime.block_on(async {
-            let (input, output) = rmcp::transport::stdio();
-            let transport = AsyncRwTransport::new_server(input, output).with_max_line_length(LONGEST_MESSAGE);
-            match self.serve(transport).await {
+            match self.serve(Stdio::open()).await {
                 Ok(running) => running.waiting().await.map(drop).map_err(broken),
                 Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
                 Err(cause) => Err(broken(cause)),

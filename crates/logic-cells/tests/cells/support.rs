@@ -176,3 +176,13 @@ pub fn assert_contains(text: impl std::fmt::Display, parts: &[&str]) {
         assert!(text.contains(part), "`{part}` is not in:\n{text}");
     }
 }
+
+/// Checks a generated file of the repository, or under `CELLS_UPDATE_DOCS` rewrites it.
+#[track_caller]
+pub fn assert_current(path: &str, text: &str) {
+    if std::env::var_os("CELLS_UPDATE_DOCS").is_some() {
+        std::fs::write(repository(path), text).unwrap();
+    }
+    let kept = std::fs::read_to_string(repository(path)).unwrap();
+    assert!(kept == text, "{path} is stale: CELLS_UPDATE_DOCS=1 cargo test docs");
+}

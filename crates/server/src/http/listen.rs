@@ -17,6 +17,7 @@ use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
 use super::App;
+use super::linger::lingering;
 use super::observe::log;
 
 /// More wait in the kernel's queue. It leaves descriptors for the workers.
@@ -97,7 +98,7 @@ async fn converse(app: App, router: Router, stream: TcpStream, peer: SocketAddr)
     let mut builder = http1::Builder::new();
     builder.timer(TokioTimer::new()).header_read_timeout(IDLE).max_buf_size(64 << 10);
     // A client that stops reading would otherwise keep its place, and its reply in memory, for ever.
-    let mut stream = tokio_io_timeout::TimeoutWriter::new(stream);
+    let mut stream = tokio_io_timeout::TimeoutWriter::new(lingering(stream));
     stream.set_timeout(Some(IDLE));
     let mut connection =
         std::pin::pin!(builder.serve_connection(TokioIo::new(Box::pin(stream)), service).with_upgrades());

@@ -3,6 +3,7 @@
 mod access;
 mod app;
 mod guard;
+mod linger;
 mod listen;
 mod mcp;
 mod observe;

@@ -4,11 +4,11 @@ mod edges;
 
 use std::fs;
 
-use crate::support::repository;
+use crate::support::{assert_current, repository};
 
 /// The value of a constant, named as in `cell/request BATCH_LIMIT`. A span of time is in seconds.
 #[track_caller]
-fn limit(constant: &str) -> usize {
+pub fn limit(constant: &str) -> usize {
     let (module, name) = constant.split_once(' ').unwrap();
     let path = repository(&format!("crates/{}.rs", module.replacen('/', "/src/", 1)));
     let source = fs::read_to_string(path).unwrap_or_else(|cause| panic!("{module}: {cause}"));
@@ -41,11 +41,5 @@ fn figure(placeholder: &str) -> String {
 fn the_docs_of_limits_are_current() {
     let fill = |piece: &str| piece.split_once('}').map_or(piece.into(), |(name, rest)| figure(name) + rest);
     let current: String = include_str!("page.md").split('{').map(fill).collect();
-    let path = repository("docs/limits.md");
-    if std::env::var_os("CELLS_UPDATE_DOCS").is_some() {
-        fs::write(path, current).unwrap();
-    } else {
-        let page = fs::read_to_string(path).unwrap();
-        assert!(page == current, "docs/limits.md is stale: CELLS_UPDATE_DOCS=1 cargo test docs");
-    }
+    assert_current("docs/limits.md", &current);
 }

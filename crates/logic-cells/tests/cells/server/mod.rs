@@ -1,6 +1,7 @@
 //! `cells serve`, as its clients meet it. [`Server`] starts one on a free port.
 
 mod access;
+mod edges;
 mod isolation;
 mod limits;
 mod protocols;
