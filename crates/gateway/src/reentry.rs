@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
 
 use cells_cell::{Dispatched, Gate, ProofCall};
 use cells_store::Batch;
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -17,9 +18,10 @@ use crate::{Budget, Caller, Code, Error, Gateway, Result, Rights, Tool, lock};
 const DEEPEST: usize = 8;
 
 /// What the proofs of one request may call, in all.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Quota {
+    /// Calls of tools.
     pub calls: NonZeroU32,
     /// Calls that change something.
     pub effects: NonZeroU32,

@@ -207,7 +207,7 @@ pub struct Assert {
     #[arg(long)]
     pub source: Option<String>,
     /// Let them expire after this long
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS")]
     pub ttl: Option<Seconds>,
     /// Supersede the earlier values of the same attributes and metrics
     #[arg(long)]
@@ -239,7 +239,7 @@ pub struct Load {
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
     /// Let them expire after this long
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS")]
     pub ttl: Option<Seconds>,
     #[command(flatten)]
     pub write: Write,
@@ -336,7 +336,7 @@ const LEAST_BUDGET: i64 = cells_platform::Budget::LEAST as i64;
 #[command(next_help_heading = "Limits")]
 pub struct LimitOptions {
     /// Stop after this much time
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS")]
     pub max_seconds: Option<Seconds>,
     /// Stop after this many steps
     #[arg(long, value_name = "N")]
@@ -348,14 +348,10 @@ pub struct LimitOptions {
 
 impl LimitOptions {
     pub fn apply_to(self, limits: &mut Limits) {
-        limits.seconds = self.max_seconds.or(limits.seconds);
-        limits.steps = self.max_steps.or(limits.steps);
-        limits.memory_mib = self.max_memory.or(limits.memory_mib);
+        limits.seconds = self.max_seconds.unwrap_or(limits.seconds);
+        limits.steps = self.max_steps.unwrap_or(limits.steps);
+        limits.memory_mib = self.max_memory.unwrap_or(limits.memory_mib);
     }
-}
-
-fn seconds(text: &str) -> Result<Seconds, &'static str> {
-    text.parse::<f64>().map_err(|_| "expected a number of seconds")?.try_into()
 }
 
 pub fn binding(text: &str) -> Result<(String, Value), &'static str> {

@@ -48,7 +48,7 @@ pub struct Audit {
     #[arg(long, value_name = "ID")]
     call: Option<String>,
     /// Only the last so many seconds
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS")]
     within: Option<Seconds>,
     /// How many of the latest entries to show
     #[arg(long, default_value_t = 50)]
@@ -58,10 +58,6 @@ pub struct Audit {
     /// Print JSON
     #[arg(long, global = true)]
     pub json: bool,
-}
-
-fn seconds(text: &str) -> Result<Seconds, &'static str> {
-    text.parse::<f64>().map_err(|_| "not a number")?.try_into()
 }
 
 #[derive(Subcommand)]

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use cells_gateway::{Budget, Code, Error, PolicyFile, Quota, Result, UpstreamSettings};
+use schemars::JsonSchema;
 use serde::de::Error as _;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::files::{TextFile, place_in};
 
@@ -23,71 +24,132 @@ pub fn home() -> Result<PathBuf> {
     }
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+/// The table of settings. `docs/settings.md` is generated from its comments and defaults.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     pub limits: Limits,
+    pub storage: Storage,
     pub workers: Workers,
     pub full: cells_cell::FullTier,
+    pub quota: Quota,
+    pub credits: Credits,
     pub mcp: Mcp,
     pub server: server::Server,
-    pub storage: Storage,
-    pub credits: Credits,
-    pub quota: Quota,
     pub search: crate::language::SearchSettings,
+    /// Search by meaning, with an OpenAI-compatible endpoint in place of a local model. It is sent every cell's facts.
     pub embeddings: Option<crate::language::EndpointSettings>,
+    /// The OpenAI-compatible endpoint that translates statements, questions and rules.
     pub language: Option<crate::language::EndpointSettings>,
     pub registry: BTreeMap<String, crate::batteries::RegistrySettings>,
     pub upstream: BTreeMap<String, UpstreamSettings>,
 }
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+/// Whether calls are paid for.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Credits {
     /// Whether every caller spends a granted balance.
     pub metered: bool,
 }
 
-/// What each cell, and the log of the whole store, may keep. What is not set keeps its default.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+/// What each cell, and the log of the whole store, may keep.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Storage {
-    /// Of clauses.
-    pub quota_mib: Option<NonZeroU32>,
-    pub history_seconds: Option<Seconds>,
-    pub history_mib: Option<NonZeroU32>,
-    pub log_seconds: Option<Seconds>,
-    pub log_mib: Option<NonZeroU32>,
+    /// The size of one cell's clauses.
+    pub quota_mib: NonZeroU32,
+    /// The age of one cell's history.
+    pub history_seconds: Seconds,
+    /// The size of one cell's history.
+    pub history_mib: NonZeroU32,
+    /// The age of query certificates and audit entries.
+    pub log_seconds: Seconds,
+    /// The size of all query certificates and audit entries.
+    pub log_mib: NonZeroU32,
 }
 
-/// What one query may spend. What is not set keeps its default.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+impl Default for Storage {
+    fn default() -> Self {
+        let cells_store::Options { quota, history, log, .. } = cells_store::Options::new("");
+        Self {
+            quota_mib: in_units(quota, MIB),
+            history_seconds: Seconds(history.age),
+            history_mib: in_units(history.bytes, MIB),
+            log_seconds: Seconds(log.age),
+            log_mib: in_units(log.bytes, MIB),
+        }
+    }
+}
+
+/// What one query may spend.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
-    pub steps: Option<NonZeroU64>,
-    pub seconds: Option<Seconds>,
-    pub memory_mib: Option<NonZeroU32>,
-    pub answers: Option<NonZeroUsize>,
-    pub output_kib: Option<NonZeroU32>,
+    /// Its time. `--max-seconds` overrides it.
+    pub seconds: Seconds,
+    /// Its calls, exits and retries. `--max-steps` overrides it.
+    pub steps: NonZeroU64,
+    /// What the proof adds to its worker, and its answers. `--max-memory` overrides it.
+    pub memory_mib: NonZeroU32,
+    /// The answers in one reply. Past that, the reply is incomplete and has a cursor.
+    pub answers: NonZeroUsize,
+    /// What `write/1` and `format/2` print.
+    pub output_kib: NonZeroU32,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+impl Default for Limits {
+    fn default() -> Self {
+        let usual = cells_cell::Settings::default().limits;
+        Self {
+            seconds: Seconds(usual.time),
+            steps: NonZeroU64::new(usual.steps).expect("not zero"),
+            memory_mib: in_units(usual.memory as u64, MIB),
+            answers: NonZeroUsize::new(usual.answers).expect("not zero"),
+            output_kib: in_units(usual.output as u64, KIB),
+        }
+    }
+}
+
+/// A cell that is in use is awake, in a process of its own.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Workers {
-    pub idle_seconds: Option<Seconds>,
-    pub awake: Option<NonZeroUsize>,
+    /// How long it stays awake with nothing to do.
+    pub idle_seconds: Seconds,
+    /// How many may be awake. The one idle longest sleeps first.
+    pub awake: NonZeroUsize,
     /// For a program that embeds this library and does not serve as its own worker.
     #[serde(skip)]
     pub program: Option<PathBuf>,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+impl Default for Workers {
+    fn default() -> Self {
+        let cells_cell::Settings { idle, awake, worker_program: program, .. } = Default::default();
+        Self { idle_seconds: Seconds(idle), awake: NonZeroUsize::new(awake).expect("not zero"), program }
+    }
+}
+
+const KIB: u64 = 1 << 10;
+const MIB: u64 = 1 << 20;
+
+fn in_units(bytes: u64, unit: u64) -> NonZeroU32 {
+    NonZeroU32::new((bytes / unit) as u32).expect("no default is less than its unit")
+}
+
+fn in_bytes(count: NonZeroU32, unit: u64) -> u64 {
+    u64::from(count.get()) * unit
+}
+
+/// What agents are offered over MCP.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Mcp {
     /// The most that one reply takes.
     #[serde(deserialize_with = "token_budget")]
     pub token_budget: usize,
-    /// Tools to list beside the everyday ones: names, families, or `all`.
+    /// Tools to list beside the everyday ones: names, families, or `"all"`.
     pub tools: Vec<String>,
 }
 
@@ -103,8 +165,8 @@ fn token_budget<'de, D: Deserializer<'de>>(input: D) -> std::result::Result<usiz
 }
 
 /// A span of time that is more than none, and that a clock can add.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(try_from = "f64")]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema)]
+#[serde(try_from = "f64", into = "f64")]
 pub struct Seconds(pub Duration);
 
 impl TryFrom<f64> for Seconds {
@@ -115,6 +177,20 @@ impl TryFrom<f64> for Seconds {
         in_range
             .then(|| Self(Duration::from_secs_f64(seconds)))
             .ok_or("seconds must be above 0 and at most 1e9")
+    }
+}
+
+impl From<Seconds> for f64 {
+    fn from(seconds: Seconds) -> Self {
+        seconds.0.as_secs_f64()
+    }
+}
+
+impl std::str::FromStr for Seconds {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> std::result::Result<Self, Self::Err> {
+        text.parse::<f64>().map_err(|_| "expected a number of seconds")?.try_into()
     }
 }
 
@@ -147,28 +223,23 @@ impl Settings {
 
     pub(crate) fn for_store(&self, home: &Path) -> cells_store::Options {
         let mut options = cells_store::Options::from_env(home);
-        let bytes = |mib: NonZeroU32| u64::from(mib.get()) << 20;
-        options.quota = self.storage.quota_mib.map_or(options.quota, bytes);
-        options.history.bytes = self.storage.history_mib.map_or(options.history.bytes, bytes);
-        options.history.age = self.storage.history_seconds.map_or(options.history.age, |seconds| seconds.0);
-        options.log.bytes = self.storage.log_mib.map_or(options.log.bytes, bytes);
-        options.log.age = self.storage.log_seconds.map_or(options.log.age, |seconds| seconds.0);
+        let Storage { quota_mib, history_seconds, history_mib, log_seconds, log_mib } = self.storage;
+        options.quota = in_bytes(quota_mib, MIB);
+        (options.history.bytes, options.history.age) = (in_bytes(history_mib, MIB), history_seconds.0);
+        (options.log.bytes, options.log.age) = (in_bytes(log_mib, MIB), log_seconds.0);
         options
     }
 
     pub(crate) fn for_cells(&self) -> cells_cell::Settings {
-        let default = cells_cell::Settings::default();
-        let (limits, usual) = (&self.limits, default.limits);
-        let bytes =
-            |units: Option<NonZeroU32>, size: usize| units.map(|n| (n.get() as usize).saturating_mul(size));
-        let mut settings = default;
-        settings.limits.steps = limits.steps.map_or(usual.steps, NonZeroU64::get);
-        settings.limits.time = limits.seconds.map_or(usual.time, |seconds| seconds.0);
-        settings.limits.memory = bytes(limits.memory_mib, 1 << 20).unwrap_or(usual.memory);
-        settings.limits.answers = limits.answers.map_or(usual.answers, NonZeroUsize::get);
-        settings.limits.output = bytes(limits.output_kib, 1 << 10).unwrap_or(usual.output);
-        settings.idle = self.workers.idle_seconds.map_or(settings.idle, |seconds| seconds.0);
-        settings.awake = self.workers.awake.map_or(settings.awake, NonZeroUsize::get);
+        let (mut settings, limits) = (cells_cell::Settings::default(), &self.limits);
+        let bytes = |count, unit| usize::try_from(in_bytes(count, unit)).unwrap_or(usize::MAX);
+        settings.limits.steps = limits.steps.get();
+        settings.limits.time = limits.seconds.0;
+        settings.limits.memory = bytes(limits.memory_mib, MIB);
+        settings.limits.answers = limits.answers.get();
+        settings.limits.output = bytes(limits.output_kib, KIB);
+        settings.idle = self.workers.idle_seconds.0;
+        settings.awake = self.workers.awake.get();
         settings.viewer_url = format!("{}/certificates/", self.server.url());
         settings.full = self.full.or_environment();
         settings.worker_program.clone_from(&self.workers.program);

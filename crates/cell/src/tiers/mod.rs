@@ -5,6 +5,7 @@ mod needs;
 use cells_store::Draft;
 use cells_syntax::builtins::Tier;
 pub use needs::{Need, explain_failure, negates, of_fact, of_import, of_rule, read_goal};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::query::Plan;
@@ -25,15 +26,16 @@ pub enum Engine {
     Full,
 }
 
-/// What the operator sets of the full tier.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// The full tier, which runs on SWI-Prolog.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct FullTier {
-    /// The SWI-Prolog to run. By default, `swipl` on the PATH.
+    /// The SWI-Prolog to run. By default, `swipl` on the PATH. `CELLS_SWIPL` overrides it.
     pub swipl: Option<std::path::PathBuf>,
-    /// Whether to run it where the system cannot confine it.
+    /// Whether to run it where Landlock or seccomp is missing.
     pub unconfined: bool,
-    /// Whether cells that have not chosen an engine run on it.
+    /// Whether cells that are not pinned or configured run on it. `CELLS_ENGINE=full` sets it, and any other value
+    /// clears it.
     pub by_default: bool,
 }
 

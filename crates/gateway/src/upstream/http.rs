@@ -1,12 +1,12 @@
-//! Upstreams over HTTP: a plain endpoint, and MCP's Streamable HTTP. No redirect is followed, and nothing is retried.
+//! Upstreams over HTTP: a plain endpoint, and MCP's Streamable HTTP. No redirect is followed, and nothing is retried here.
 
 use std::io::{BufRead, BufReader, ErrorKind};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Map, Value, json};
-use ureq::http::Response;
+use ureq::http::{HeaderMap, Response};
 use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, Body, RequestBuilder, Timeout};
 
@@ -49,9 +49,6 @@ impl Endpoint {
             "post" => self.post(&[("Accept", "application/json")], &encode(arguments), self.bounds.time)?,
             _ => return Err(Fault::NotSent("a plain endpoint has only the tools `get` and `post`".into())),
         };
-        if response.status() == 404 {
-            return Err(Fault::NotFound);
-        }
         self.json(&mut response)
     }
 
@@ -70,16 +67,26 @@ impl Endpoint {
     fn json(&self, response: &mut Response<Body>) -> Result<Value, Fault> {
         let status = response.status();
         let body = response.body_mut().with_config().limit(self.bounds.bytes).read_to_vec().map_err(fault)?;
-        let failure = || format!("HTTP {status} {}", String::from_utf8_lossy(&body)).trim_end().to_owned();
         match status.as_u16() {
             200..300 if body.is_empty() => Ok(json!({})),
             200..300 => serde_json::from_slice(&body)
                 .map_err(|cause| Fault::Failed(format!("the reply is not JSON: {cause}"))),
-            // A proxy gave up, and the server behind it may not have.
-            502 | 504 => Err(Fault::Lost(failure())),
-            _ => Err(Fault::Failed(failure())),
+            _ => Err(Fault::Status {
+                status: status.as_u16(),
+                cause: format!("HTTP {status} {}", String::from_utf8_lossy(&body)).trim_end().into(),
+                pause: retry_after(response.headers()),
+            }),
         }
     }
+}
+
+/// `Retry-After` in seconds or as a date, or OpenAI's `retry-after-ms`.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let text = |name| headers.get(name)?.to_str().ok();
+    let span = |name, unit: f64| Duration::try_from_secs_f64(text(name)?.parse::<f64>().ok()? * unit).ok();
+    let until =
+        || httpdate::parse_http_date(text("retry-after")?).ok()?.duration_since(SystemTime::now()).ok();
+    span("retry-after-ms", 0.001).or_else(|| span("retry-after", 1.0)).or_else(until)
 }
 
 /// Trusts the system's roots.

@@ -14,6 +14,7 @@ use std::num::NonZeroU32;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use schemars::JsonSchema;
 use secrets::Secrets;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -23,25 +24,49 @@ use crate::{Code, Effect, Error, Result, lock};
 
 const LONGEST_MESSAGE: usize = 1000;
 
-/// One `[upstream.NAME]` of the settings. In `url`, `mcp`, `headers` and `env`, `${VARIABLE}` is a secret.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// Tools that live elsewhere. It needs one of `command`, `mcp` and `url`. In `mcp`, `url`, `headers` and `env`,
+/// `${NAME}` is a secret from the environment.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct UpstreamSettings {
     /// An MCP server to start, with its arguments.
     pub command: Option<Vec<String>>,
     /// The address of an MCP server.
     pub mcp: Option<String>,
-    /// A plain endpoint, whose tools are `get` and `post`.
+    /// A plain JSON endpoint, whose tools are `get` and `post`.
     pub url: Option<String>,
+    /// Variables for the server that `command` starts.
     pub env: BTreeMap<String, String>,
+    /// Headers of each request to `mcp` or `url`.
     pub headers: BTreeMap<String, String>,
-    /// The tools that may be called, or `*`.
+    /// The tools that may be called, or `"*"`.
     pub allow: Vec<String>,
-    /// The tools that change nothing, or `*`. A server's own word is not taken for it.
+    /// The tools that change nothing, or `"*"`, beside a plain endpoint's `get`. Only these are open to a reader, and
+    /// are not journalled. A server's own hints are not trusted.
     pub read_only: Vec<String>,
-    pub price: Option<u32>,
-    pub seconds: Option<f64>,
-    pub reply_kib: Option<NonZeroU32>,
+    /// Credits for a call.
+    pub price: u32,
+    /// The time that a call may take. A server has at least 30 to start.
+    pub seconds: f64,
+    /// The largest reply.
+    pub reply_kib: NonZeroU32,
+}
+
+impl Default for UpstreamSettings {
+    fn default() -> Self {
+        Self {
+            command: None,
+            mcp: None,
+            url: None,
+            env: BTreeMap::new(),
+            headers: BTreeMap::new(),
+            allow: Vec::new(),
+            read_only: Vec::new(),
+            price: 1,
+            seconds: 10.0,
+            reply_kib: NonZeroU32::new(1024).expect("not zero"),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -71,7 +96,12 @@ enum Fault {
     Lost(String),
     /// The other side answered so.
     Failed(String),
-    NotFound,
+    /// An HTTP status that is no success, and how long the other side asks to be left alone.
+    Status {
+        status: u16,
+        cause: String,
+        pause: Option<Duration>,
+    },
 }
 
 enum Link {
@@ -91,7 +121,7 @@ impl Upstream {
     pub fn new(name: String, settings: UpstreamSettings, is_taken: bool) -> Result<Self> {
         let invalid = |why| Err(Error::new(Code::InvalidSettings, format!("[upstream.{name}] {why}")));
         let ways = [settings.command.is_some(), settings.mcp.is_some(), settings.url.is_some()];
-        let seconds = settings.seconds.unwrap_or(10.0);
+        let seconds = settings.seconds;
         if is_taken {
             return invalid("has the name of a family of built-in tools");
         } else if name.is_empty()
@@ -103,7 +133,7 @@ impl Upstream {
         } else if !(seconds > 0.0 && seconds <= 86_400.0) {
             return invalid("needs `seconds` above 0 and at most 86400");
         }
-        let bytes = u64::from(settings.reply_kib.map_or(1024, NonZeroU32::get)) << 10;
+        let bytes = u64::from(settings.reply_kib.get()) << 10;
         let texts =
             settings.env.values().chain(settings.headers.values()).chain(&settings.mcp).chain(&settings.url);
         let (secrets, bounds) =
@@ -124,7 +154,7 @@ impl Upstream {
         Profile {
             name: format!("{}.{tool}", self.name).into(),
             effect: if reads { Effect::Reads } else { Effect::Changes },
-            cost: settings.price.unwrap_or(1),
+            cost: settings.price,
             upstream: true,
             allowed: is_in(&settings.allow),
         }
@@ -132,10 +162,17 @@ impl Upstream {
 
     /// The reply is always an object: any other value is its `result`.
     pub fn call(&self, tool: &str, arguments: Map<String, Value>) -> Result<Value> {
-        let reply = self.link().and_then(|link| match &*link {
+        self.outcome(tool, self.exchange(tool, arguments))
+    }
+
+    fn exchange(&self, tool: &str, arguments: Map<String, Value>) -> Result<Value, Fault> {
+        match &*self.link()? {
             Link::Mcp(client) => client.call(tool, arguments),
             Link::Plain(endpoint) => endpoint.call(tool, &arguments),
-        });
+        }
+    }
+
+    fn outcome(&self, tool: &str, reply: Result<Value, Fault>) -> Result<Value> {
         let Profile { name, effect, .. } = self.profile(tool);
         let mut reply = reply.map_err(|fault| self.error(&name, effect, fault))?;
         self.secrets.hide_in(&mut reply);
@@ -197,8 +234,10 @@ impl Upstream {
     fn error(&self, name: &str, effect: Effect, fault: Fault) -> Error {
         let code = match fault {
             Fault::NotSent(_) => Code::Unavailable,
-            Fault::NotFound => Code::NotFound,
-            Fault::Failed(_) => Code::ToolFailed,
+            Fault::Status { status: 404, .. } if self.settings.url.is_some() => Code::NotFound,
+            // A proxy gave up, and the server behind it may not have.
+            Fault::Status { status: 502 | 504, .. } if effect != Effect::Reads => Code::OutcomeUnknown,
+            Fault::Failed(_) | Fault::Status { .. } => Code::ToolFailed,
             _ if effect != Effect::Reads => Code::OutcomeUnknown,
             Fault::TimedOut => Code::Timeout,
             Fault::TooLarge | Fault::Lost(_) => Code::ToolFailed,
@@ -213,7 +252,7 @@ impl Upstream {
             Fault::NotSent(cause) | Fault::Lost(cause) | Fault::Failed(cause) => cause,
             Fault::TimedOut => format!("no reply within {:?}", self.bounds.time),
             Fault::TooLarge => format!("the reply is larger than {} KiB", self.bounds.bytes >> 10),
-            Fault::NotFound => "not found".into(),
+            Fault::Status { cause, .. } => cause,
         }
     }
 }

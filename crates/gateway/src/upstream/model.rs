@@ -1,15 +1,20 @@
 //! A model's endpoint. It is an upstream that only built-in tools reach, so no caller can spend its key freely.
 
 use std::io::Write;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use cells_cell::Cancel;
 use serde_json::{Map, Value};
 
-use super::{Upstream, UpstreamSettings, http};
+use super::{Fault, Upstream, UpstreamSettings, http};
 use crate::passage::Passage;
 use crate::{Budget, Call, Code, Error, Result};
 
 const POST: &str = "post";
+/// The pauses before a request is sent again, where the endpoint names none. OpenAI's own client has these.
+const PAUSES: [Duration; 2] = [Duration::from_millis(500), Duration::from_secs(1)];
+/// How often a pause looks whether its request was cancelled.
+const GLANCE: Duration = Duration::from_millis(50);
 
 pub struct ModelEndpoint(Upstream);
 
@@ -21,9 +26,56 @@ impl ModelEndpoint {
         Upstream::new(name.into(), settings, false).map(Self)
     }
 
-    /// For upkeep, which no caller asked for.
+    /// One try, for work that can do without the reply. No policy or balance applies.
     pub fn post(&self, body: Map<String, Value>) -> Result<Value> {
-        self.0.call(POST, body)
+        self.outcome(self.0.exchange(POST, body))
+    }
+
+    /// Tries again after a failure that may pass, if the pause ends within the endpoint's time.
+    pub fn post_patiently(&self, body: Map<String, Value>, cancel: &Cancel) -> Result<Value> {
+        let began = Instant::now();
+        let mut reply = self.0.exchange(POST, body.clone());
+        for usual in PAUSES {
+            let pause = match reply {
+                Err(Fault::Status { status: 408 | 409 | 429 | 500.., pause, .. }) => pause.unwrap_or(usual),
+                Err(Fault::Lost(_)) => usual,
+                _ => break,
+            };
+            let due = began.elapsed().saturating_add(pause);
+            if due >= self.0.bounds.time {
+                break;
+            }
+            while began.elapsed() < due {
+                if cancel.is_cancelled() {
+                    return Err(Error::new(Code::Cancelled, "the request was cancelled"));
+                }
+                std::thread::sleep(GLANCE);
+            }
+            reply = self.0.exchange(POST, body.clone());
+        }
+        self.outcome(reply)
+    }
+
+    fn outcome(&self, reply: Result<Value, Fault>) -> Result<Value> {
+        let (reply, hint) = match reply {
+            // What is missing is the operator's model, and nothing that the caller named.
+            Err(Fault::Status { status: 404, cause, .. }) => (
+                Err(Fault::Failed(cause)),
+                Some(format!(
+                    "check the `model` of [{}], and that its `url` has the API's path, such as /v1",
+                    self.0.name
+                )),
+            ),
+            Err(Fault::Status { status: 429, pause, .. }) => {
+                let when =
+                    pause.map_or("later".into(), |pause| format!("in {} s", pause.as_secs_f64().ceil()));
+                (reply, Some(format!("the model is rate limited: try {when}")))
+            }
+            // A router in front of a model reports its failure under status 200.
+            Ok(body) if !body["error"].is_null() => (Err(Fault::Failed(body["error"].to_string())), None),
+            _ => (reply, None),
+        };
+        self.0.outcome(POST, reply).map_err(|error| hint.into_iter().fold(error, Error::hint))
     }
 }
 
@@ -32,7 +84,7 @@ impl<S: Send + Sync + 'static> Call<'_, S> {
     pub fn consult(&self, model: &ModelEndpoint, body: Map<String, Value>) -> Result<Value> {
         let outer = self.passage;
         Passage::admit(&outer.gateway, self.caller, outer.proof.as_ref(), model.0.profile(POST))?
-            .run(Budget::UNLIMITED, |_| model.post(body))
+            .run(Budget::UNLIMITED, |_| model.post_patiently(body, &self.caller.cancel))
     }
 }
 

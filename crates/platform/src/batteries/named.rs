@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use cells_gateway::{Code, Error, Result, fetch};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::signing::{Signature, checksum, public_key};
@@ -22,18 +23,19 @@ const RETRY: Duration = Duration::from_mins(1);
 /// One request looks several times, and sees one copy.
 const LEAST_HELD: Duration = Duration::from_secs(1);
 
-#[derive(Clone, Debug, Deserialize)]
+/// A registry of batteries.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct RegistrySettings {
     /// A folder, from `CELLS_HOME`, or the URL of one.
     pub location: String,
-    /// The publishers' public keys.
+    /// The publishers' public keys, as `cells battery sign` prints them.
     #[serde(default)]
     pub keys: Vec<String>,
     /// Whether it may offer batteries that nobody signed.
     #[serde(default)]
     pub unsigned: bool,
-    /// By default an hour for a URL, and none for a folder.
+    /// How long its copy serves. By default an hour for a URL, and no time for a folder.
     pub expiry_seconds: Option<u32>,
 }
 

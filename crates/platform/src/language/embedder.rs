@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
+use cells_cell::Cancel;
 use cells_gateway::{Code, Error, Result};
 use cells_semantic::{Embedding, Encoder, ModelError};
 use serde_json::{Map, Value};
@@ -79,7 +80,8 @@ impl Model {
         }
     }
 
-    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Embedding>> {
+    /// `waiting` is the request that would rather wait for a busy endpoint than do without.
+    pub fn embed(&self, texts: &[&str], waiting: Option<&Cancel>) -> Result<Vec<Embedding>> {
         let texts = texts.iter().map(|text| &text[..text.floor_char_boundary(LONGEST_TEXT)]);
         // Endpoints refuse an empty text.
         let texts: Vec<&str> = texts.map(|text| if text.trim().is_empty() { "-" } else { text }).collect();
@@ -87,25 +89,29 @@ impl Model {
             Self::Local(encoder) => encoder.embed(&texts).map_err(unusable)?,
             Self::Remote(endpoint) => {
                 let request = endpoint.body(Map::from_iter([("input".into(), texts.clone().into())]));
-                vectors_in(&endpoint.link.post(request)?).filter(|all| all.len() == texts.len()).ok_or_else(
-                    || {
-                        Error::new(
-                            Code::ToolFailed,
-                            "the endpoint's reply does not have an embedding for each text",
-                        )
-                    },
-                )?
+                let reply = match waiting {
+                    Some(cancel) => endpoint.link.post_patiently(request, cancel),
+                    None => endpoint.link.post(request),
+                };
+                let lacking = "the endpoint's reply does not have an embedding for each text";
+                vectors_in(&reply?, texts.len()).ok_or_else(|| Error::new(Code::ToolFailed, lacking))?
             }
         };
         Ok(vectors.iter().map(|vector| Embedding::new(vector)).collect())
     }
 }
 
-fn vectors_in(reply: &Value) -> Option<Vec<Vec<f32>>> {
-    let mut items: Vec<&Value> = reply["data"].as_array()?.iter().collect();
-    items.sort_by_key(|item| item["index"].as_u64());
-    let vector =
-        |item: &Value| item["embedding"].as_array()?.iter().map(|x| Some(x.as_f64()? as f32)).collect();
+/// In the order of the texts, which each item's `index` gives. Some endpoints number none, and keep the order.
+fn vectors_in(reply: &Value, count: usize) -> Option<Vec<Vec<f32>>> {
+    let index = |item: &Value| item["index"].as_u64().unwrap_or(0);
+    let mut items: Vec<&Value> =
+        reply["data"].as_array().filter(|items| items.len() == count)?.iter().collect();
+    items.sort_by_key(|item| index(item));
+    if index(items.last()?) > 0 && !items.iter().map(|item| index(item)).eq(0..count as u64) {
+        return None;
+    }
+    let number = |x: &Value| Some(x.as_f64()? as f32).filter(|x| x.is_finite());
+    let vector = |item: &Value| item["embedding"].as_array()?.iter().map(number).collect();
     let vectors: Vec<Vec<f32>> = items.into_iter().map(vector).collect::<Option<_>>()?;
     vectors.iter().all(|it| !it.is_empty() && it.len() == vectors[0].len()).then_some(vectors)
 }

@@ -109,7 +109,8 @@ impl Indexes {
         cancel: &Cancel,
     ) -> Result<Embedding> {
         let (model, began) = (self.embedder.model()?, Instant::now());
-        let meaning = model.embed(&[text])?.swap_remove(0);
+        let waiting = (effort == Effort::Whole).then_some(cancel);
+        let meaning = model.embed(&[text], waiting)?.swap_remove(0);
         let mut left = self.with_vectors(open, scope, &model)?.0.index.unembedded();
         let is_left_to_background = left > IN_A_RECORD && self.backlog.want(scope);
         let goes_on = || effort == Effort::Whole || (!is_left_to_background && began.elapsed() < PATIENCE);
@@ -117,17 +118,23 @@ impl Indexes {
             if cancel.is_cancelled() {
                 return Err(Error::new(Code::Cancelled, "the request was cancelled"));
             }
-            left = self.embed_batch(open, scope, &model)?;
+            left = self.embed_batch(open, scope, &model, waiting)?;
         }
         if lock(&open.indexed).index.is_comparable(&meaning) { Ok(meaning) } else { Err(other_width()) }
     }
 
     /// Embeds some of what a cell lacks, and says how much is left.
     pub(super) fn embed_some(&self, scope: &Scope) -> Result<usize> {
-        self.embed_batch(&self.open(scope), scope, &*self.embedder.model()?)
+        self.embed_batch(&self.open(scope), scope, &*self.embedder.model()?, None)
     }
 
-    fn embed_batch(&self, open: &Open, scope: &Scope, model: &Model) -> Result<usize> {
+    fn embed_batch(
+        &self,
+        open: &Open,
+        scope: &Scope,
+        model: &Model,
+        waiting: Option<&Cancel>,
+    ) -> Result<usize> {
         let _turn = lock(&open.embedding);
         let (build, batch) = {
             let (indexed, mut bytes) = (self.with_vectors(open, scope, model)?.0, 0);
@@ -143,7 +150,8 @@ impl Indexes {
         if batch.is_empty() {
             return Ok(0);
         }
-        let vectors = model.embed(&batch.iter().map(|(_, phrase)| phrase.as_str()).collect::<Vec<_>>())?;
+        let vectors =
+            model.embed(&batch.iter().map(|(_, phrase)| phrase.as_str()).collect::<Vec<_>>(), waiting)?;
         let (mut indexed, view) = self.with_vectors(open, scope, model)?;
         if indexed.build == build {
             let new = batch.iter().zip(vectors).map(|((id, phrase), vector)| (*id, phrase.as_str(), vector));

@@ -22,12 +22,13 @@ pub use fetch::{MODEL, fetch_model};
 use indexes::Indexes;
 pub use indexes::Ranking;
 pub(crate) use indexes::{Effort, Lookup};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::Settings;
 
-/// `[search]`.
-#[derive(Clone, Debug, Default, Deserialize)]
+/// Search by meaning, with a model on this machine.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct SearchSettings {
     /// An embedding model, in place of the one that is fetched. A relative path starts at the home.

@@ -4,35 +4,41 @@ use std::net::{Ipv4Addr, SocketAddr};
 use std::num::{NonZeroU16, NonZeroU32};
 use std::time::Duration;
 
-use serde::Deserialize;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
 
 use super::Seconds;
 
-#[derive(Clone, Debug, Deserialize)]
+/// `cells serve`.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Server {
+    /// The address and port. `--listen` overrides it.
     pub listen: SocketAddr,
+    /// The address in links, such as a certificate's `viewer_url`. By default, that of `listen`.
     pub public_url: Option<Url>,
-    /// Names that `Host` may give, beside those that are always safe.
+    /// Names that `Host` may give, beside `localhost`, any IP address and the host of `public_url`.
     pub hosts: Vec<String>,
-    /// Other sites whose pages may call the server, or `*`.
+    /// Other sites whose pages may call the server (CORS), or `"*"`. Any other `Origin` is refused.
     pub origins: Vec<String>,
     /// Whether the end of `X-Forwarded-For` is the client's address.
     pub behind_proxy: bool,
+    /// The largest request or WebSocket message.
     pub body_mib: NonZeroU16,
     /// Calls a second, for each tenant.
     pub rate: NonZeroU32,
     /// Calls that one tenant runs at once.
     pub calls: NonZeroU16,
-    /// Calls of one tenant that wait their turn.
+    /// Calls of one tenant that wait their turn. More get 429.
     pub queue: u16,
+    /// The time that running calls get to end.
     pub shutdown_seconds: Seconds,
+    /// Which requests are logged: `"none"`, `"failures"` or `"all"`.
     pub log: Log,
     pub onramp: Onramp,
 }
 
-/// Which requests are logged.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize, JsonSchema, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Log {
     None,
@@ -40,21 +46,24 @@ pub enum Log {
     All,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+/// Identities for the installations of a game or an app.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Onramp {
+    /// Whether anyone may ask for one. `--onramp` sets it.
     pub enabled: bool,
     /// The daily allowance of an installation.
     pub credits: u32,
     /// Its calls a second.
     pub rate: NonZeroU32,
-    /// New identities an hour, from one address and in all.
+    /// New identities an hour from one address.
     pub per_address: NonZeroU32,
+    /// New identities an hour in all.
     pub per_hour: NonZeroU32,
 }
 
 /// The root of a site, with no final `/`.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "String")]
 pub struct Url(String);
 

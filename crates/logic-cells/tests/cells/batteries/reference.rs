@@ -4,7 +4,7 @@ use std::fs;
 
 use serde_json::{Value, json};
 
-use crate::support::{Home, repository};
+use crate::support::{Home, assert_current, repository};
 
 const GENERATED: &str =
     "<!-- The rest is generated from the manifests: CELLS_UPDATE_DOCS=1 cargo test docs -->\n";
@@ -50,7 +50,7 @@ fn section(battery: &Value) -> String {
 #[test]
 fn the_docs_of_batteries_are_current() {
     let (home, path) = (Home::new(), repository("docs/battery-reference.md"));
-    let page = fs::read_to_string(&path).unwrap();
+    let page = fs::read_to_string(path).unwrap();
     let mut current = format!("{}{GENERATED}", page.split_once(GENERATED).unwrap().0);
     let all = home.call("batteries.search", json!({}));
     current += "\n| Category | Batteries |\n|---|---|\n";
@@ -61,9 +61,5 @@ fn the_docs_of_batteries_are_current() {
     for battery in items(&all["results"]) {
         current += &section(&home.call("batteries.describe", json!({"id": battery["id"]})));
     }
-    if std::env::var_os("CELLS_UPDATE_DOCS").is_some() {
-        fs::write(path, current).unwrap();
-    } else {
-        assert!(page == current, "docs/battery-reference.md is stale: CELLS_UPDATE_DOCS=1 cargo test docs");
-    }
+    assert_current("docs/battery-reference.md", &current);
 }

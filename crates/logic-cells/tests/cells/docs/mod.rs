@@ -7,10 +7,20 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::support::{Home, assert_contains, repository};
+use crate::support::{Home, assert_contains, assert_current, repository};
 
-const GENERATED: &str =
-    "<!-- The rest is generated from the table of tools: CELLS_UPDATE_DOCS=1 cargo test docs -->\n";
+/// Checks or rewrites the part of a page that comes from a table, and gives the part above it.
+#[track_caller]
+fn ends_with_generated(name: &str, generated: &str) -> String {
+    let mark = format!(
+        "<!-- The rest is generated from the table of {name}: CELLS_UPDATE_DOCS=1 cargo test docs -->\n"
+    );
+    let path = format!("docs/{name}.md");
+    let page = fs::read_to_string(repository(&path)).unwrap();
+    let (by_hand, _) = page.split_once(&mark).unwrap();
+    assert_current(&path, &format!("{by_hand}{mark}{generated}"));
+    by_hand.into()
+}
 
 /// The README and the pages of the docs, by their paths in the repository.
 fn pages() -> Vec<String> {
@@ -41,18 +51,10 @@ fn reference(tools: &[Value]) -> String {
 
 #[test]
 fn the_page_of_tools_is_current() {
-    let path = repository("docs/tools.md");
-    let page = fs::read_to_string(&path).unwrap();
     let tools = Home::new().cells(&["tools", "--json"]).with_status(0).json();
-    let (by_hand, _) = page.split_once(GENERATED).unwrap();
-    let current = format!("{by_hand}{GENERATED}{}", reference(tools["tools"].as_array().unwrap()));
-    if std::env::var_os("CELLS_UPDATE_DOCS").is_some() {
-        fs::write(path, current).unwrap();
-    } else {
-        assert!(page == current, "docs/tools.md is stale: CELLS_UPDATE_DOCS=1 cargo test docs");
-    }
+    let by_hand = ends_with_generated("tools", &reference(tools["tools"].as_array().unwrap()));
     for (tool, theirs, ours) in cells_platform::SPELLINGS {
-        assert_contains(by_hand, &[&format!("| `{tool}` | `{theirs}` | `{ours}` |")]);
+        assert_contains(&by_hand, &[&format!("| `{tool}` | `{theirs}` | `{ours}` |")]);
     }
 }
 

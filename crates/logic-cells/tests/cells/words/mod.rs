@@ -17,7 +17,14 @@ struct Mock {
 }
 
 impl Mock {
-    fn start(mut answer: impl FnMut(&Value) -> (u16, String) + Send + 'static) -> Self {
+    fn start(answer: impl FnMut(&Value) -> (u16, String) + Send + 'static) -> Self {
+        Self::with_header("Retry-After: 0", answer)
+    }
+
+    fn with_header(
+        header: &'static str,
+        mut answer: impl FnMut(&Value) -> (u16, String) + Send + 'static,
+    ) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let mock =
             Self { url: format!("http://{}/v1", listener.local_addr().unwrap()), requests: Arc::default() };
@@ -35,7 +42,7 @@ impl Mock {
                 let (status, body) = answer(&request);
                 let head =
                     format!("HTTP/1.1 {status} X\r\nConnection: close\r\nContent-Length: {}", body.len());
-                _ = write!(stream.get_mut(), "{head}\r\n\r\n{body}");
+                _ = write!(stream.get_mut(), "{head}\r\n{header}\r\n\r\n{body}");
             }
         });
         mock

@@ -96,16 +96,31 @@ fn a_failing_embedding_model_leaves_keywords_and_says_so() {
 }
 
 #[test]
-fn an_empty_embedding_is_a_failure_of_the_model() {
-    let (home, mock) = (
-        Home::with("p."),
-        Mock::start(|request| {
-            let each = request["input"].as_array().unwrap().iter().map(|_| json!({"embedding": []}));
+fn an_embedding_that_is_empty_endless_or_misnumbered_is_a_failure_of_the_model() {
+    let home = Home::with(NOTES);
+    let items: [fn(usize) -> Value; 3] = [
+        |index| json!({"index": index, "embedding": []}),
+        |index| json!({"index": index, "embedding": [1e300, 1]}),
+        |index| json!({"index": index / 2, "embedding": [1, 2]}),
+    ];
+    for item in items {
+        let mock = Mock::start(move |request| {
+            let each = (0..request["input"].as_array().unwrap().len()).map(item);
             (200, json!({"data": Vec::from_iter(each)}).to_string())
-        }),
-    );
+        });
+        home.file("cells.toml", format!("[embeddings]\nurl = '{}'\nmodel = 'm'", mock.url));
+        assert_contains(&search(&home, "p", "fact")["note"], &["an embedding for each text"]);
+    }
+}
+
+#[test]
+fn only_a_search_that_waits_tries_a_busy_endpoint_again() {
+    let (home, mock) = (Home::with(NOTES), Mock::start(|_| (503, "loading".into())));
     home.file("cells.toml", format!("[embeddings]\nurl = '{}'\nmodel = 'm'", mock.url));
-    assert_contains(&search(&home, "p", "fact")["note"], &["an embedding for each text"]);
+    search(&home, "puppy", "fact");
+    assert_eq!(mock.received().len(), 1);
+    assert_contains(home.error("logic.search", json!({"text": "puppy", "wait": true})), &["loading"]);
+    assert_eq!(mock.received().len(), 3);
 }
 
 #[test]
