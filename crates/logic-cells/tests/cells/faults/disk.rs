@@ -6,7 +6,7 @@ use std::process::Command;
 use serde_json::json;
 
 use super::{Served, copy_of, facts};
-use crate::support::{CELLS, Home, Outcome, assert_contains};
+use crate::support::{CELLS, Home, Outcome, assert_contains, available};
 
 /// A home on a file system of four megabytes.
 struct SmallDisk(Home);
@@ -14,14 +14,9 @@ struct SmallDisk(Home);
 impl SmallDisk {
     fn mount() -> Option<Self> {
         let home = Home::new();
-        let mounted =
-            Command::new("mount").args(["-t", "tmpfs", "-o", "size=4m", "tmpfs"]).arg(home.path()).output();
-        // No package gives this right, so its lack is no failure even where everything else is required.
-        if !mounted.is_ok_and(|output| output.status.success()) {
-            eprintln!("skipped: mounting a tmpfs is not allowed");
-            return None;
-        }
-        Some(Self(home))
+        let mut mount = Command::new("mount");
+        mount.args(["-t", "tmpfs", "-o", "size=4m", "tmpfs"]).arg(home.path());
+        available("the right to mount a tmpfs", &mut mount).then(|| Self(home))
     }
 
     fn remount(&self, options: &str) {
@@ -41,7 +36,7 @@ impl Drop for SmallDisk {
 }
 
 #[test]
-fn a_full_disk_refuses_writes_by_name_and_all_goes_on_when_there_is_room() {
+fn on_tmpfs_a_full_disk_refuses_writes_by_name_and_all_goes_on_when_there_is_room() {
     let Some(disk) = SmallDisk::mount() else { return };
     let (home, write) = (&disk.0, |number: usize| json!({"facts": [format!("n({number})")]}));
     let server = Served::start(&mut home.command(CELLS));
@@ -65,7 +60,7 @@ fn a_full_disk_refuses_writes_by_name_and_all_goes_on_when_there_is_room() {
 }
 
 #[test]
-fn a_backup_that_does_not_fit_names_its_folder_and_is_no_backup() {
+fn on_tmpfs_a_backup_that_does_not_fit_names_its_folder_and_is_no_backup() {
     let Some(disk) = SmallDisk::mount() else { return };
     let home = Home::with(&format!("text('{}').", "x".repeat(5 << 20)));
     let (folder, key) = (disk.0.path().to_str().unwrap(), home.path().join("master.key"));
@@ -77,7 +72,7 @@ fn a_backup_that_does_not_fit_names_its_folder_and_is_no_backup() {
 }
 
 #[test]
-fn a_read_only_home_can_be_read_and_backed_up() {
+fn on_tmpfs_a_read_only_home_can_be_read_and_backed_up() {
     let Some(disk) = SmallDisk::mount() else { return };
     let (home, backup) = (&disk.0, Home::new());
     home.ok(&["assert", "default", "n(1)"]);
