@@ -57,6 +57,8 @@ pub(crate) struct Account {
     budgeted: bool,
     /// Whether the charge is on disk.
     pub charged: bool,
+    /// Whether the charge went with a commit, which may have happened though it gave an error.
+    offered: bool,
     audited: bool,
     /// Whether the outcome is audited when the journal closes, and not with a commit.
     pub journalled: bool,
@@ -221,6 +223,7 @@ impl<S: Send + Sync + 'static> Passage<S> {
         }
         let mut batch = Batch::default();
         credits::charge(&mut batch, &self.caller, self.tool.cost.into());
+        lock(&self.account).offered = true;
         self.gateway.0.store.apply(batch)?;
         lock(&self.account).charged = true;
         Ok(())
@@ -238,7 +241,12 @@ impl<S: Send + Sync + 'static> Passage<S> {
         let error = outcome.as_ref().err();
         let price = self.price(&account, error);
         let (is_free, price) = (price.is_none(), price.map_or(0, i64::from));
-        let paid = if account.charged { self.tool.cost.into() } else { 0 };
+        let paid = match account.charged {
+            true => self.tool.cost.into(),
+            // In doubt, a call is better free than charged twice.
+            false if account.offered && error.is_some_and(is_unknown) => price,
+            false => 0,
+        };
         credits::charge(&mut closing, &self.caller, price - paid);
         if !account.audited || error.is_some() {
             let outcome = error.map_or("ok".into(), |error| error.code.name());
@@ -257,6 +265,11 @@ impl<S: Send + Sync + 'static> Passage<S> {
             // A store that cannot be written can still be read, and emptied.
             Err(cells_store::Error::Full | cells_store::Error::ReadOnly(_)) if !self.caller.metered => {
                 outcome
+            }
+            // These say that nothing happened, and clients then send the call again.
+            Err(cause) if account.acted && matches!(cause.code(), "store_unavailable" | "store_moved") => {
+                let message = format!("the call had effects, and its end could not be recorded: {cause}");
+                outcome.and(Err(Error::new(Code::OutcomeUnknown, message)))
             }
             Err(cause) => outcome.and(Err(cause.into())),
             Ok(()) => outcome,
@@ -338,7 +351,8 @@ impl<S: Send + Sync + 'static> Gate for Passage<S> {
     }
 
     fn account(&self) -> Batch {
-        let account = lock(&self.account);
+        let mut account = lock(&self.account);
+        account.offered = true;
         let (mut batch, price) = (account.records.clone(), self.tool.cost.into());
         if !account.charged {
             credits::charge(&mut batch, &self.caller, price);
