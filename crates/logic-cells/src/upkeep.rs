@@ -28,11 +28,14 @@ pub enum Upkeep {
         #[arg(long, value_name = "FILE")]
         key: Option<PathBuf>,
     },
-    /// Move the whole store between SQLite and PostgreSQL, and verify it. Stop every server first
+    /// Move the whole store between SQLite and PostgreSQL, verify it, and close the old one
     Migrate {
         /// The postgres:// URL of an empty database, or `sqlite` for the file in the home
-        #[arg(value_parser = database)]
-        to: String,
+        #[arg(value_parser = database, required_unless_present = "undo")]
+        to: Option<String>,
+        /// Open the old store again, as it was when it was moved
+        #[arg(long, conflicts_with = "to")]
+        undo: bool,
     },
     /// Say where the data lives, and check it, the keys and the engines
     Doctor(Format),
@@ -74,7 +77,15 @@ impl Upkeep {
                 let copy = operations::restore(&home, &settings()?, &folder, key.as_deref())?;
                 output::line(format_args!("restored {}", held(copy.cells, copy.clauses)))?;
             }
-            Self::Migrate { to } => {
+            Self::Migrate { to: None, .. } => {
+                output::line(match operations::undo_migration(&home, &settings()?)? {
+                    true => {
+                        "the store is open again. It lacks whatever was written to its copy: stop using that"
+                    }
+                    false => "this store is open already",
+                })?;
+            }
+            Self::Migrate { to: Some(to), .. } => {
                 let url = Some(&*to).filter(|&to| to != SQLITE);
                 let (copy, place) = operations::migrate(&home, &settings()?, url)?;
                 output::line(format_args!(
@@ -87,7 +98,7 @@ impl Upkeep {
                     "unset CELLS_DATABASE_URL"
                 };
                 diagnostic::note(format_args!(
-                    "note: now {step} for every process. The old store is untouched, and what is written to it stays there"
+                    "note: now {step} for every process. The old store is closed, until `cells migrate --undo`"
                 ));
             }
             Self::RotateKey { new_key } => {

@@ -17,10 +17,16 @@ fn unusable(path: &Path) -> impl Fn(std::io::Error) -> Error {
 
 /// Opens the store without making one, so that a mistyped home or an unfinished backup is not taken for an empty one.
 fn open_existing(options: Options) -> Result<Store> {
-    if options.database_url.is_none() && !(options.home.join(DATABASE).exists() && Store::exists(&options)?) {
-        return Err(Error::new(Code::NotFound, format!("{} holds no store", options.home.display())));
-    }
-    Ok(Store::open(options)?)
+    Ok(Store::open(existing(options)?)?)
+}
+
+fn existing(options: Options) -> Result<Options> {
+    let (may_exist, place) = match options.database_url {
+        Some(_) => (true, "the database of CELLS_DATABASE_URL".into()),
+        None => (options.home.join(DATABASE).exists(), options.home.display().to_string()),
+    };
+    let exists = may_exist && Store::exists(&options)?;
+    exists.then_some(options).ok_or_else(|| Error::new(Code::NotFound, format!("{place} holds no store")))
 }
 
 fn key_of(options: &Options) -> Result<String> {
@@ -103,14 +109,19 @@ pub fn restore(home: &Path, settings: &Settings, folder: &Path, key_file: Option
 }
 
 /// Copies the store into an empty PostgreSQL database, or with no URL into the home's SQLite file, and checks
-/// the copy. Gives where that is, too. The old store stays as it is.
+/// the copy. Gives where that is, too. The old store is closed, unless this fails.
 pub fn migrate(home: &Path, settings: &Settings, url: Option<&str>) -> Result<(Health, String)> {
     let store = open_existing(settings.for_store(home))?;
     sound(&store)?;
     let target = Options { database_url: url.map(String::from), ..settings.for_store(home) };
-    store.copy_exactly_to(&target)?;
-    let copy = Store::open(target)?;
-    Ok((sound(&copy)?, copy.location().into()))
+    store.move_to(&target)?;
+    let check = |copy: Store| Ok((sound(&copy)?, copy.location().into()));
+    open_existing(target).and_then(check).inspect_err(|_| drop(Store::reopen(store.options())))
+}
+
+/// Opens a store that [`migrate`] closed, and says whether it was closed.
+pub fn undo_migration(home: &Path, settings: &Settings) -> Result<bool> {
+    Ok(Store::reopen(&existing(settings.for_store(home))?)?)
 }
 
 /// The key files that rotations have left, which older backups need.

@@ -39,6 +39,11 @@ pub enum Error {
          export` on each cell with the version that wrote it, and `cells load` the files into a new CELLS_HOME"
     )]
     OlderFormat { found: i64, oldest: i64 },
+    #[error(
+        "`cells migrate` has closed this store in favour of {0}: use that one, by setting or unsetting \
+         CELLS_DATABASE_URL, or open this one again with `cells migrate --undo`"
+    )]
+    Moved(String),
     #[error("the store is damaged ({0}): restore it from a backup")]
     Damaged(String),
     #[error("cannot write to {}: make it writable, or set CELLS_HOME to a directory that is", .0.display())]
@@ -72,6 +77,7 @@ impl Error {
             Self::Setting(_) => "invalid_setting",
             Self::NewerFormat { .. } => "newer_format",
             Self::OlderFormat { .. } => "older_format",
+            Self::Moved(_) => "store_moved",
             Self::Damaged(_) => "store_damaged",
             Self::ReadOnly(_) => "store_read_only",
             Self::Full => "disk_full",
@@ -98,7 +104,15 @@ impl Error {
 
     /// Whether the whole transaction is lost, and not only the write that met this.
     pub(crate) fn ends_transaction(&self) -> bool {
-        matches!(self, Self::ReadOnly(_) | Self::Full | Self::Busy | Self::Unreachable(_) | Self::Failed(_))
+        matches!(
+            self,
+            Self::Moved(_)
+                | Self::ReadOnly(_)
+                | Self::Full
+                | Self::Busy
+                | Self::Unreachable(_)
+                | Self::Failed(_)
+        )
     }
 }
 

@@ -43,7 +43,7 @@ pub use operations::Health;
 pub use options::{Options, Retention};
 pub use records::{AuditReport, Batch, EntryId, Record, Shelf};
 use seal::Key;
-use sql::{Database, params, schema};
+use sql::{Database, fence, params, schema};
 pub use system::is_private;
 pub use watch::Subscription;
 
@@ -80,6 +80,7 @@ impl Store {
     pub fn open(options: Options) -> Result<Self> {
         let (master, database) = (Master::new(&options)?, Database::new(&options)?);
         let home = database.with(|sql| {
+            fence::check(sql)?;
             schema::migrate(sql, |sql| {
                 let wrapped = master.first()?.wrap(HOME, &Key::random());
                 sql.execute("INSERT INTO home VALUES (0, ?1, ?2, 0)", params![&wrapped, now()]).map(drop)
@@ -106,7 +107,7 @@ impl Store {
 
     /// Whether the database holds a store, which it does not if its making or copying was cut short.
     pub fn exists(options: &Options) -> Result<bool> {
-        Database::new(options)?.with(|sql| sql.has_schema())
+        Database::new(options)?.with(|sql| sql.has_table("home"))
     }
 
     pub fn options(&self) -> &Options {

@@ -4,7 +4,7 @@ use cells_syntax::Indicator;
 use serde::Serialize;
 
 use crate::sql::schema::{TABLES, migrate};
-use crate::sql::{Connection, Database, Param, Purpose, Tuple, params};
+use crate::sql::{Connection, Database, Param, Purpose, Tuple, fence, params};
 use crate::{Error, Options, Result, Scope, Store, View};
 
 /// What [`Store::check`] found.
@@ -21,18 +21,31 @@ impl Store {
     ///
     /// That is a backup, a restore and a migration alike. The copy needs the same master key, which is not copied.
     pub fn copy_to(&self, target: &Options) -> Result<()> {
-        self.fill(target, &[copy])
+        self.fill(&Database::new(target)?, &[copy])
     }
 
-    /// As [`Self::copy_to`], and then compares every row with the store as it is by then. If any differs, as
-    /// after a write meanwhile, the target stays empty.
-    pub fn copy_exactly_to(&self, target: &Options) -> Result<()> {
-        self.fill(target, &[copy, compare])
+    /// Closes this store to every process, copies it, and compares every row. After a failure it is open again.
+    pub fn move_to(&self, target: &Options) -> Result<()> {
+        let (own, target) = (&self.shared.database, Database::new(target)?);
+        // A wrong address must not cost anyone a write.
+        if target.with(|sql| sql.has_table("home"))? {
+            return Err(occupied(&target));
+        }
+        own.with(|sql| fence::mark(sql, &target.location))?;
+        let closed = own.with(|sql| fence::raise(sql, &target.location));
+        // If it stays closed, whoever uses it next is told how to open it.
+        closed
+            .and_then(|()| self.fill(&target, &[copy, compare]))
+            .inspect_err(|_| drop(own.with(fence::lift)))
+    }
+
+    /// Opens a store that [`Self::move_to`] closed, as it was then. Says whether it was closed.
+    pub fn reopen(options: &Options) -> Result<bool> {
+        Database::new(options)?.with(fence::lift)
     }
 
     /// Each pass sees this store at one moment, and all are one transaction of the target.
-    fn fill(&self, target: &Options, passes: &[Pass]) -> Result<()> {
-        let target = Database::new(target)?;
+    fn fill(&self, target: &Database, passes: &[Pass]) -> Result<()> {
         let mut was_empty = false;
         target.with(|to| {
             migrate(to, |to| {
@@ -47,7 +60,7 @@ impl Store {
             })
         })?;
         if !was_empty {
-            return Err(Error::Setting(format!("{} already holds a store", target.location)));
+            return Err(occupied(target));
         }
         // Leaves all of a SQLite copy in its one file.
         target.scrub()
@@ -74,6 +87,10 @@ impl Store {
     }
 }
 
+fn occupied(target: &Database) -> Error {
+    Error::Setting(format!("{} already holds a store", target.location))
+}
+
 /// What is done to one table, given its name and its key, from one database to another.
 type Pass = fn(&mut dyn Connection, &mut dyn Connection, &str, &[&str]) -> Result<()>;
 
@@ -93,9 +110,7 @@ fn compare(from: &mut dyn Connection, to: &mut dyn Connection, table: &str, key:
     loop {
         let mut rows = page(from, table, key, last.as_ref())?;
         if fields(&rows) != fields(&page(to, table, key, last.as_ref())?) {
-            let message =
-                format!("the store changed while it was copied (in `{table}`), so the copy was undone");
-            return Err(Error::Setting(message + ": stop every process that uses it, and try again"));
+            return Err(Error::Failed(format!("the copy of `{table}` differs from it, and was undone")));
         }
         last = rows.pop();
         if last.is_none() {

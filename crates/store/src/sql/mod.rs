@@ -3,6 +3,7 @@
 //! The logic is written once, in the SQL that SQLite and PostgreSQL share, with `?1` for a parameter. Every
 //! column is an integer or bytes, and none is null.
 
+pub mod fence;
 #[cfg(feature = "postgres")]
 mod postgres;
 pub mod schema;
@@ -125,7 +126,9 @@ pub trait Connection: Send {
     fn script(&mut self, sql: &str) -> Result<()>;
     /// Runs the statements of a migration, in this database's words.
     fn define(&mut self, sql: &str) -> Result<()>;
-    fn has_schema(&mut self) -> Result<bool>;
+    fn has_table(&mut self, name: &str) -> Result<bool>;
+    /// Makes writes to a table fail with [`Error::Moved`] to `place`, which is an SQL string; or work again.
+    fn refuse_writes(&mut self, table: &str, place: Option<&str>) -> Result<()>;
     fn begin(&mut self, purpose: Purpose) -> Result<()>;
     /// Returns once the transaction is on disk.
     fn commit(&mut self) -> Result<()>;

@@ -63,7 +63,7 @@ pub fn migrate(
 }
 
 fn format(sql: &mut dyn Connection) -> Result<i64> {
-    if !sql.has_schema()? {
+    if !sql.has_table("home")? {
         return Ok(0);
     }
     match sql.one("SELECT format FROM home", params![])?.unwrap_or_default().int(0) {

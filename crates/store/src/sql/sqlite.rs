@@ -6,6 +6,7 @@ use std::thread::sleep;
 use std::time::{Duration, Instant};
 
 use rusqlite::config::DbConfig;
+use rusqlite::ffi::SQLITE_CONSTRAINT_TRIGGER;
 use rusqlite::types::{Assign, ValueRef};
 use rusqlite::{ErrorCode, OpenFlags, ToSql, params_from_iter};
 
@@ -146,6 +147,9 @@ fn wait_for_locks(connection: &mut rusqlite::Connection, patience: Duration) -> 
 fn explain(home: &Path) -> impl Fn(rusqlite::Error) -> Error {
     move |error| match error.sqlite_error_code() {
         Some(ErrorCode::DatabaseBusy | ErrorCode::DatabaseLocked) => Error::Busy,
+        _ if error.sqlite_error().is_some_and(|it| it.extended_code.get() == SQLITE_CONSTRAINT_TRIGGER) => {
+            Error::Moved(error.to_string())
+        }
         Some(ErrorCode::DiskFull) => Error::Full,
         Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen | ErrorCode::PermissionDenied) => {
             Error::ReadOnly(home.into())
@@ -201,12 +205,22 @@ impl Connection for Sqlite {
         self.script(sql)
     }
 
-    fn has_schema(&mut self) -> Result<bool> {
+    fn has_table(&mut self, name: &str) -> Result<bool> {
         // A file that was cut to nothing would pass for a new database.
         if self.query("PRAGMA journal_mode", &[])?.iter().any(|mode| mode.bytes(0) != b"wal") {
             return Err(Error::Damaged(format!("{} is not a store", self.home.join(FILE).display())));
         }
-        Ok(!self.query("SELECT 1 FROM sqlite_schema WHERE name = 'home'", &[])?.is_empty())
+        Ok(!self.query(&format!("SELECT 1 FROM sqlite_schema WHERE name = '{name}'"), &[])?.is_empty())
+    }
+
+    fn refuse_writes(&mut self, table: &str, place: Option<&str>) -> Result<()> {
+        ["INSERT", "UPDATE", "DELETE"].iter().try_for_each(|verb| {
+            self.script(&format!("DROP TRIGGER IF EXISTS moved_{table}_{verb}"))?;
+            let Some(place) = place else { return Ok(()) };
+            self.script(&format!(
+                "CREATE TRIGGER moved_{table}_{verb} BEFORE {verb} ON {table} BEGIN SELECT RAISE(ABORT, {place}); END"
+            ))
+        })
     }
 
     fn begin(&mut self, purpose: Purpose) -> Result<()> {

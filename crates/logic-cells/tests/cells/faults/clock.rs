@@ -38,7 +38,7 @@ fn set_clock(home: &Home, seconds_ahead: i64) {
 
 #[test]
 fn a_cell_follows_the_clock_both_ways_and_keeps_its_facts() {
-    let home = Home::with("n(start).");
+    let home = Home::on(None).holding("n(start).");
     let Some(server) = serve(&home) else { return };
     for (step, offset) in [YEAR, 0, -YEAR, 0].into_iter().enumerate() {
         set_clock(&home, offset);
@@ -54,7 +54,7 @@ fn a_cell_follows_the_clock_both_ways_and_keeps_its_facts() {
 
 #[test]
 fn a_schedule_neither_races_nor_stalls() {
-    let home = Home::with(":- dynamic tick/0.");
+    let home = Home::on(None).holding(":- dynamic tick/0.");
     let Some(server) = serve(&home) else { return };
     server.call("schedules.set", json!({"name": "tick", "every": 0.2, "then": "assertz(tick)"}));
     // These reads write no audit entry, so the server has only its alarms to notice the jump by.
@@ -70,7 +70,7 @@ fn a_schedule_neither_races_nor_stalls() {
 
 #[test]
 fn history_and_the_log_expire_also_after_the_clock_was_set_back() {
-    let home = Home::with("n(0).");
+    let home = Home::on(None).holding("n(0).");
     home.file("cells.toml", "[storage]\nhistory_seconds = 100\nlog_seconds = 100\n");
     let Some(server) = serve(&home) else { return };
     let write = |cell: &str, number: u8| {

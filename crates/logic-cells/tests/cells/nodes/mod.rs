@@ -1,16 +1,20 @@
-//! Several nodes on one PostgreSQL database, and moving a home there and back.
+//! Several nodes on one PostgreSQL database.
 
 mod checker;
 mod clients;
+mod commits;
 mod history;
+mod moves;
 mod proxy;
+
+use std::process::Command;
 
 use serde_json::{Value, json};
 
-use crate::gateway::peers::{Endpoint, eventually};
+use crate::gateway::peers::Endpoint;
 use crate::postgresql;
 use crate::server::Server;
-use crate::support::{Home, assert_contains};
+use crate::support::{CELLS, Home, Outcome, assert_contains, available};
 
 fn rows(node: &Server, goal: &str) -> Value {
     node.call("logic.query", json!({"prolog": goal}))["results"].take()
@@ -79,59 +83,32 @@ fn a_watch_misses_nothing_across_a_restart_of_the_database() {
 }
 
 #[test]
-fn a_home_moves_to_postgresql_and_back_with_all_that_it_holds() {
-    let Some(database) = postgresql::Server::shared().unwrap() else { return };
-    let (mut home, url) = (Home::on(None), database.create_database().unwrap());
-    home.pipe(&["load", "default", "-"], ":- dynamic rang/1. bell(0). next(X, Y) :- Y is X + 1.")
-        .with_status(0);
-    home.ok(&["triggers", "set", "default", "ring", "--when", "bell(X)", "assertz(rang(X))"]);
-    home.ok(&["reactor", "expose", "default", "next", "--modes", "+x:integer, -y:integer"]);
-    home.ok(&["credits", "grant", "100"]);
-    let key = home.key(&["--metered"]);
-    let certificate = home.call("logic.query", json!({"prolog": "next(1, Y)"}))["certificate"]["id"].take();
-    let lease = home.call("run.start", json!({"run": "errand"}))["lease"].take();
-    let still_works = |home: &Home, turn: usize| {
-        let node = Server::start(home);
-        assert_eq!(node.call("certs.verify", json!({"id": certificate}))["valid"], true);
-        assert_eq!(node.call("certs.replay", json!({"id": certificate}))["identical"], true);
-        assert_eq!(node.request("GET", "/r/next?x=1", &key, Value::Null).1["results"], json!([{"y": 2}]));
-        assert_eq!(home.cells(&["credits", "--json"]).json()["balance"], 100 - turn);
-        node.call(
-            "run.read",
-            json!({"run": "errand", "lease": lease, "step": turn.to_string(), "prolog": "true"}),
-        );
-        node.call("logic.assert", json!({"facts": [format!("bell({turn})")]}));
-        eventually(|| rows(&node, "rang(X)").as_array().unwrap().len() == turn);
-    };
-
-    assert_contains(home.ok(&["migrate", &url]), &["1 cell", "verified"]);
-    assert_contains(home.cells(&["migrate", &url]).with_status(2).stderr, &["already holds"]);
-    home.point_at(Some(url));
-    still_works(&home, 1);
-    assert_contains(home.cells(&["migrate", "sqlite"]).with_status(2).stderr, &["already holds"]);
-    for file in ["cells.db", "cells.db-wal", "cells.db-shm"] {
-        drop(std::fs::remove_file(home.path().join(file)));
+fn a_node_whose_clock_is_wrong_keeps_the_databases_time() {
+    let Some(home) = Home::on_postgres() else { return };
+    if !available("faketime", Command::new("faketime").args(["-f", "+0", "true"])) {
+        return;
     }
-    home.ok(&["migrate", "sqlite"]);
-    home.point_at(None);
-    still_works(&home, 2);
+    let shifted = |shift: &str, tool: &str, arguments: Value| {
+        let mut command = home.command("faketime");
+        command.env("FAKETIME_DONT_FAKE_MONOTONIC", "1").args(["-m", "-f", shift, CELLS, "call", tool, "-"]);
+        Outcome::of(&mut command, &arguments.to_string()).with_status(0).json()
+    };
+    shifted("-2h", "logic.assert", json!({"facts": ["seat(1)"], "ttl": 3600}));
+    assert_eq!(home.rows("seat(N)"), json!([{"N": 1}]));
+    assert_eq!(shifted("+2h", "logic.query", json!({"prolog": "seat(N)"}))["results"], json!([{"N": 1}]));
 }
 
 #[test]
-fn a_move_during_writes_is_undone() {
+fn a_database_that_cannot_be_written_is_not_read() {
     let Some(database) = postgresql::Server::shared().unwrap() else { return };
-    let (home, url) = (Home::on(None), database.create_database().unwrap());
-    home.pipe(&["load", "large", "-"], &(0..20_000).map(|n| format!("n({n}).\n")).collect::<String>());
-    let (node, is_over) = (Server::start(&home), std::sync::OnceLock::new());
-    at_once(4, |n| match n {
-        0 => is_over.set(home.cells(&["migrate", &url])).unwrap(),
-        _ => {
-            while is_over.get().is_none() {
-                rows(&node, "assertz(n(1))");
-            }
-        }
-    });
-    assert_contains(is_over.into_inner().unwrap().with_status(2).stderr, &["changed while it was copied"]);
-    drop(node);
-    home.ok(&["migrate", &url]);
+    let url = database.create_database().unwrap();
+    let mut home = Home::on(Some(url.clone())).holding("n(1).");
+    let replica = format!("{url}?options=-c%20default_transaction_read_only%3Don");
+    home.point_at(Some(replica.clone()));
+    assert_contains(
+        home.error("logic.query", json!({"prolog": "n(X)"})),
+        &["store_unavailable", "not allow writes"],
+    );
+    home.point_at(Some(replica + "&target_session_attrs=any"));
+    assert_contains(home.ok(&["backup", "copy"]), &["1 clause"]);
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 use tokio_postgres::Config;
-use tokio_postgres::config::{Host, SslMode};
+use tokio_postgres::config::{Host, SslMode, TargetSessionAttrs};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::describe;
@@ -37,7 +37,14 @@ pub fn read(url: &str) -> Result<Address> {
         None | Some("require" | "verify-ca" | "verify-full") => SslMode::Require,
         Some(other) => return Err(invalid(format!("there is no sslmode `{other}`"))),
     };
-    config.ssl_mode(mode).keepalives_idle(Duration::from_secs(30));
+    config.ssl_mode(mode);
+    // A replica would give stale reads.
+    if setting("target_session_attrs").is_none() {
+        config.target_session_attrs(TargetSessionAttrs::ReadWrite);
+    }
+    // Left to itself, the kernel waits a quarter of an hour for a server that has vanished, and all writes with it.
+    config.keepalives_idle(Duration::from_secs(10)).keepalives_interval(Duration::from_secs(5));
+    config.tcp_user_timeout(config.get_tcp_user_timeout().copied().unwrap_or(Duration::from_secs(30)));
     config.connect_timeout(config.get_connect_timeout().copied().unwrap_or(Duration::from_secs(10)));
     let roots = match setting("sslrootcert").filter(|path| *path != "system") {
         _ if mode == SslMode::Disable => Vec::new(),

@@ -16,16 +16,18 @@ use tokio_postgres::types::{ToSql, Type};
 
 use super::{Connect, Connection, Field, News, Param, Purpose, Tuple};
 use crate::seal::Name;
-use crate::{Error, Result};
+use crate::{Error, Result, clock};
 
 /// Every statement is written for an index, and a plan made while a table was empty would scan it for ever.
 /// A node that is stopped inside a transaction loses it, so that the others can go on.
 const SESSION: &str = "
     SET search_path = cells; SET enable_seqscan = off; SET jit = off;
-    SET lock_timeout = '60s'; SET idle_in_transaction_session_timeout = '20s';
+    SET statement_timeout = 0; SET lock_timeout = '60s'; SET idle_in_transaction_session_timeout = '20s';
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 /// The advisory lock that migrations take: `cells` in ASCII.
 const MIGRATION_LOCK: i64 = 0x63_65_6c_6c_73;
+/// The SQLSTATE with which a store that has moved refuses a write.
+const MOVED: &str = "LC001";
 /// So many statements are sent ahead at most, since each holds a copy of its parameters.
 const MOST_AHEAD: usize = 32;
 
@@ -70,6 +72,7 @@ fn explain(error: tokio_postgres::Error) -> Error {
         | SqlState::T_R_SERIALIZATION_FAILURE
         | SqlState::LOCK_NOT_AVAILABLE => Error::Busy,
         SqlState::DISK_FULL => Error::Full,
+        _ if refusal.code().code() == MOVED => Error::Moved(message),
         _ => Error::Failed(message),
     }
 }
@@ -96,6 +99,15 @@ impl Postgres {
         let statement = self.session.wait(client.prepare_typed(&text, &types)).map_err(explain)?;
         self.statements.insert(sql.into(), statement.clone());
         Ok(statement)
+    }
+
+    fn fetch(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Tuple>> {
+        let statement = self.prepare(sql, params)?;
+        let rows =
+            self.session.wait(self.session.client().query(&statement, &values(params))).map_err(explain)?;
+        rows.iter()
+            .map(|row| (0..row.len()).map(|column| field(row, column)).collect::<Result<_>>().map(Tuple))
+            .collect()
     }
 
     fn script_later(&self, sql: String) -> impl Future<Output = Result<(), tokio_postgres::Error>> + use<> {
@@ -143,12 +155,9 @@ impl Connection for Postgres {
     }
 
     fn query(&mut self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Tuple>> {
-        let statement = self.prepare(sql, params)?;
-        let rows =
-            self.session.wait(self.session.client().query(&statement, &values(params))).map_err(explain)?;
-        rows.iter()
-            .map(|row| (0..row.len()).map(|column| field(row, column)).collect::<Result<_>>().map(Tuple))
-            .collect()
+        let time = "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::BIGINT";
+        clock::follow(|| Ok(self.fetch(time, &[])?.pop().unwrap_or_default().int(0)))?;
+        self.fetch(sql, params)
     }
 
     fn script(&mut self, sql: &str) -> Result<()> {
@@ -165,10 +174,19 @@ impl Connection for Postgres {
         self.script(&sql.replace("BLOB", "BYTEA").replace(" WITHOUT ROWID", ""))
     }
 
-    fn has_schema(&mut self) -> Result<bool> {
-        Ok(!self
-            .query("SELECT 1 FROM pg_tables WHERE schemaname = 'cells' AND tablename = 'home'", &[])?
-            .is_empty())
+    fn has_table(&mut self, name: &str) -> Result<bool> {
+        let select = format!("SELECT 1 FROM pg_tables WHERE schemaname = 'cells' AND tablename = '{name}'");
+        Ok(!self.query(&select, &[])?.is_empty())
+    }
+
+    fn refuse_writes(&mut self, table: &str, place: Option<&str>) -> Result<()> {
+        self.script(&format!("DROP FUNCTION IF EXISTS moved_{table} CASCADE"))?;
+        let Some(place) = place else { return Ok(()) };
+        self.script(&format!(
+            "CREATE FUNCTION moved_{table}() RETURNS trigger LANGUAGE plpgsql
+             AS $$BEGIN RAISE USING ERRCODE = '{MOVED}', MESSAGE = TG_ARGV[0]; END$$;
+             CREATE TRIGGER moved BEFORE INSERT OR UPDATE OR DELETE ON {table} EXECUTE FUNCTION moved_{table}({place})"
+        ))
     }
 
     fn begin(&mut self, purpose: Purpose) -> Result<()> {
