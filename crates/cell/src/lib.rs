@@ -46,5 +46,7 @@ pub use request::*;
 pub use settings::{Caller, Cancel, Limits, Rights, Settings};
 pub use standing::{DEFINITION, DERIVED, Reach, syntax_at, too_many_answers};
 pub use stored::typed_facts;
+#[doc(hidden)]
+pub use threads::lock;
 pub use tiers::{Engine, FullTier, Posture, tier_name};
 pub use write::singleton_warning;

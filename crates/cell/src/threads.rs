@@ -6,7 +6,7 @@ use std::thread::ScopedJoinHandle;
 /// Fewer items than this are not worth a thread.
 const LEAST_SHARE: usize = 4;
 
-/// No lock in this crate guards anything that a panic could leave half changed.
+/// For a lock that guards nothing that a panic could leave half changed.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

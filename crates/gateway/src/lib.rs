@@ -16,10 +16,12 @@ mod tool;
 mod upstream;
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 pub use audit::{AuditEntry, AuditFilter};
 pub use budget::{Budget, estimate_tokens, fitting_prefix, most_bytes};
+#[doc(hidden)]
+pub use cells_cell::lock;
 pub use cells_cell::{Caller, Cancel, Code, Error, Result, Rights};
 use cells_cell::{ToolReply, ToolRequest};
 use cells_store::Store;
@@ -235,9 +237,4 @@ pub fn encode(record: &impl Serialize) -> Vec<u8> {
 pub fn decode<T: serde::de::DeserializeOwned>(record: &[u8]) -> Result<T> {
     let damaged = |cause| Error::new(Code::StoreFailed, format!("a stored record is damaged: {cause}"));
     serde_json::from_slice(record).map_err(damaged)
-}
-
-/// No lock in this crate guards anything that a panic could leave half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

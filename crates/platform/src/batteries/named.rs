@@ -1,10 +1,10 @@
 //! A registry that the operator names: a folder or a URL. Its last good copy is kept, and serves when it fails.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
-use cells_gateway::{Code, Error, Result, fetch};
+use cells_gateway::{Code, Error, Result, fetch, lock};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -119,7 +119,7 @@ impl Named {
     }
 
     pub fn stock(&self) -> Arc<Stock> {
-        let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut held = lock(&self.held);
         let current = held.take().filter(|stock| Instant::now() < stock.until);
         held.insert(current.unwrap_or_else(|| self.load().into())).clone()
     }

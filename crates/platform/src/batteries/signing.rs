@@ -29,7 +29,7 @@ pub struct Key(SigningKey);
 
 /// SHA-256, in lowercase hex.
 pub fn checksum(bytes: impl AsRef<[u8]>) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(Sha256::digest(bytes))
 }
 
 fn decode<const N: usize>(text: &str) -> Option<[u8; N]> {

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use cells_gateway::{Code, Error, Result, download};
-use sha2::{Digest, Sha256};
+
+use crate::batteries::signing::checksum;
 
 pub const MODEL: &str = "sentence-transformers/all-MiniLM-L6-v2";
 const REVISION: &str = "1110a243fdf4706b3f48f1d95db1a4f5529b4d41";
@@ -39,9 +40,7 @@ pub fn fetch_model(home: &Path, fetching: impl Fn(&str, u64)) -> Result<PathBuf>
     let hub = variable("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into());
     let mut files = Vec::new();
     for (name, size, digest) in FILES {
-        let is_right = |bytes: &Vec<u8>| {
-            Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect::<String>() == digest
-        };
+        let is_right = |bytes: &Vec<u8>| checksum(bytes) == digest;
         let mut copies =
             [folder.clone()].into_iter().chain(cached()).filter_map(|it| fs::read(it.join(name)).ok());
         let mut bytes = copies.find(is_right).unwrap_or_default();

@@ -10,9 +10,9 @@ mod indexes;
 mod vectors;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
-use cells_gateway::Result;
+use cells_gateway::{Result, lock};
 pub use cells_semantic::Kind;
 use cells_store::Store;
 use embedder::Embedder;
@@ -56,9 +56,4 @@ impl crate::Platform {
     pub fn embed_in_background(&self) {
         background::start(&self.state().language.indexes);
     }
-}
-
-/// An index is a cache that is checked against the store, so one that a panic left is still of use.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

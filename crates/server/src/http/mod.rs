@@ -15,7 +15,7 @@ mod tenants;
 mod tools;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 pub use access::Access;
 pub use app::App;
@@ -23,6 +23,7 @@ use axum::http::{Method, StatusCode};
 use axum::response::IntoResponse;
 use axum::routing::{any, get, post};
 use axum::{Router, middleware};
+use cells_gateway::lock;
 use cells_platform::{Caller, Code, Error, Platform, Result, Settings};
 pub use observe::log;
 pub(crate) use reply::discreet;
@@ -124,9 +125,4 @@ impl Server {
         runtime.shutdown_timeout(listen::LAST_WORD);
         log("stopped", serde_json::json!({}));
     }
-}
-
-/// No lock in this module guards anything that a panic could leave half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
