@@ -50,6 +50,7 @@ pub enum Command {
     #[command(flatten)]
     Words(crate::words::Words),
     /// List the cells
+    #[command(aliases = ["list", "ls"])]
     Worlds(Format),
     /// Ask and change a cell at a prompt
     Repl {

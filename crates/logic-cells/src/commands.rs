@@ -155,7 +155,11 @@ impl Session {
             return memory::export_csv(self, namespace, predicate);
         }
         let mut out = output::stdout();
-        self.run(logic::ExportTo { namespace, plain: export.plain, out: &mut out })?;
+        if self.run(logic::ExportTo { namespace: namespace.clone(), plain: export.plain, out: &mut out })?
+            == 0
+        {
+            note_unwritten(&namespace);
+        }
         out.flush().map_err(output::unwritable)
     }
 
@@ -171,6 +175,13 @@ impl Session {
         }
         output::print(|out| table.write(out))
     }
+}
+
+/// A cell that was never written reads as empty, so a mistyped name would pass in silence.
+pub fn note_unwritten(Namespace(name): &Namespace) {
+    diagnostic::note(format_args!(
+        "note: nothing was ever stored in `{name}`. `cells worlds` lists the cells"
+    ));
 }
 
 /// `go_on` says how to get the next page, given its cursor.

@@ -140,6 +140,9 @@ impl Memory {
                     since: since.map(Into::into),
                     limit: None,
                 })?;
+                if list.changes.is_empty() && list.next == 0 {
+                    crate::commands::note_unwritten(&on.cell());
+                }
                 show(on.format, &list, |out, list| {
                     for commit in &list.changes {
                         writeln!(

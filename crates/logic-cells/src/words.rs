@@ -159,8 +159,8 @@ impl Words {
 
 impl Search {
     fn run(self, session: &Session) -> Result<bool> {
-        let Self { namespace, text, limit, kind, ranking, wait, format } = self;
-        let (namespace, text) = (Namespace(namespace), text.join(" "));
+        let Self { namespace: name, text, limit, kind, ranking, wait, format } = self;
+        let (namespace, text) = (Namespace(name.clone()), text.join(" "));
         let found = session.run(logic::Search { namespace, text, limit, kind, ranking, wait })?;
         if format.json {
             output::json(&found)?;
@@ -173,7 +173,11 @@ impl Search {
                     &hit.text,
                 ]);
             }
-            output::print(|out| if found.results.is_empty() { Ok(()) } else { table.write(out) })?;
+            if found.results.is_empty() {
+                diagnostic::note(format_args!("note: nothing in `{name}` matches"));
+            } else {
+                output::print(|out| table.write(out))?;
+            }
             note_ranking(&found.ranking);
         }
         Ok(!found.results.is_empty())

@@ -105,3 +105,14 @@ fn settings_set_the_limits() {
     let reply = home.call("logic.query", json!({"prolog": "between(1, 5, X)"}));
     assert_eq!((&reply["results"], &reply["complete"]), (&json!([{"X": 1}, {"X": 2}]), &json!(false)));
 }
+
+#[test]
+fn a_mistyped_cell_does_not_pass_in_silence() {
+    let home = Home::with("p(1).");
+    for command in ["export", "changes"] {
+        assert_contains(home.cells(&[command, "defualt"]).stderr, &["nothing was ever stored in `defualt`"]);
+        assert_eq!(home.cells(&[command, "default"]).stderr, "");
+    }
+    assert_contains(home.cells(&["search", "defualt", "p"]).stderr, &["nothing in `defualt` matches"]);
+    assert_contains(home.ok(&["list"]), &["default"]);
+}
