@@ -181,7 +181,10 @@ fn an_endpoints_failure_is_named_and_not_retried() {
     let home = Home::with(PEOPLE);
     let choice = |choice| (200, json!({"choices": [choice]}).to_string());
     for (reply, cause) in [
-        ((429, "slow down".into()), "rate limited"),
+        ((404, "no model named m".into()), "no model named m"),
+        ((400, "too many tokens".into()), "too many tokens"),
+        ((200, json!({"error": {"message": "no provider"}}).to_string()), "no provider"),
+        ((200, json!({"choices": []}).to_string()), "has no choices"),
         ((200, "<html>".into()), "not JSON"),
         (choice(json!({"message": {"content": null, "refusal": "I cannot"}})), "refused: I cannot"),
         (choice(json!({"message": {"content": "{"}, "finish_reason": "length"})), "cut off"),
@@ -194,6 +197,26 @@ fn an_endpoints_failure_is_named_and_not_retried() {
     use_model(&home, &format!("http://{}", silent.local_addr().unwrap()), "seconds = 0.5");
     assert_eq!(home.error("logic.remember", json!({"statement": "Hello"}))["code"], "timeout");
     assert_eq!(revision(&home), 1);
+}
+
+#[test]
+fn a_busy_endpoint_is_tried_again_unless_it_asks_for_too_long_a_pause() {
+    let (home, busy) = (Home::with(PEOPLE), |status| (status, "slow down".to_owned()));
+    let hello = || json!({"statement": "Eli likes jam"});
+    let mock = scripted(&home, vec![busy(429), busy(503), facts(&[("likes", json!(["eli", "jam"]))])]);
+    home.call("logic.remember", hello());
+    assert_eq!((mock.received().len(), home.rows("likes(eli, jam)")), (3, json!([{}])));
+    for (header, tries, hint) in [
+        ("X-Nothing: 0", 3, "try later"),
+        ("retry-after-ms: 1\r\nRetry-After: 90", 3, "try in 1 s"),
+        ("Retry-After: 90", 1, "try in 90 s"),
+        ("Retry-After: Fri, 01 Jan 2100 00:00:00 GMT", 1, "try in"),
+    ] {
+        let mock = Mock::with_header(header, move |_| busy(429));
+        use_model(&home, &mock.url, "");
+        assert_contains(home.error("logic.remember", hello()), &["tool_failed", "rate limited", hint]);
+        assert_eq!(mock.received().len(), tries, "{header}");
+    }
 }
 
 #[test]
@@ -264,8 +287,20 @@ fn a_battery_does_not_crowd_the_users_names_out_of_the_vocabulary() {
 }
 
 #[test]
-fn a_rule_cannot_write_through_a_predicate_that_runs_its_argument() {
-    let home = Home::with(PEOPLE);
-    let _mock = scripted(&home, vec![said(json!({"rules": ["k :- core_forall(true, retract(age(_, _)))"]}))]);
-    assert_contains(home.error("logic.constrain", json!({"rule": "Some words here"})), &["is not allowed"]);
+fn a_rule_cannot_reach_an_effect_through_another_predicate() {
+    let home = Home::with(&format!(
+        "{PEOPLE} wipe :- retractall(age(_, _)). tidy :- wipe. note(R) :- call_tool('store.put', [], R)."
+    ));
+    for rule in [
+        "k :- core_forall(true, retract(age(_, _)))",
+        "k :- G =.. [retract, age(_, _)], core_forall(true, G)",
+        "k :- tidy",
+        "k(L) :- findall(R, note(R), L)",
+    ] {
+        let _mock = scripted(&home, vec![said(json!({"rules": [rule]}))]);
+        assert_contains(
+            home.error("logic.constrain", json!({"rule": "Some words here"})),
+            &["is not allowed"],
+        );
+    }
 }
