@@ -13,6 +13,7 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use crate::admission::{Mirror, screen_goal};
+use crate::batteries::system;
 use crate::threads::lock;
 use crate::{
     Caller, Cell, Code, Dispatched, Error, Gate, Prolog, ProofCall, Query, Result, Rights, query, stored,
@@ -35,7 +36,15 @@ pub struct Reach {
 
 impl Reach {
     fn of(program: &mut Program, goal: TermRef<'_>) -> Self {
-        let found = program.examine(goal);
+        let mut found = program.examine(goal);
+        // The analysis has only those system predicates that the cell's rules call.
+        let called = found.reaches.iter().chain(&found.undefined);
+        let untaught: Vec<_> =
+            called.filter(|it| system::defines(it) && !program.defines(it)).cloned().collect();
+        if !untaught.is_empty() {
+            system::teach(program, untaught);
+            found = program.examine(goal);
+        }
         let looks_around = |it: &Indicator| {
             builtins::find(&it.name, it.arity).is_some_and(|builtin| builtin.effect == Effect::ReadsDatabase)
         };

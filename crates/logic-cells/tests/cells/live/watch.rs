@@ -30,6 +30,18 @@ fn a_watch_gives_the_derived_answers_gained_and_lost_since_a_revision() {
 }
 
 #[test]
+fn a_watch_sees_through_a_system_predicate_that_no_rule_calls() {
+    let home = Home::with("attribute(orc, hp, 3).");
+    let watch =
+        |since| home.call("logic.watch", json!({"prolog": "core_newest(orc, hp, H)", "since": since}));
+    let first = watch(Value::Null);
+    assert_eq!(delta(&first), json!([true, [{"H": 3}], []]));
+    assert!(first["undefined"].as_array().is_none_or(Vec::is_empty), "{first}");
+    home.ok(&["assert", "default", "attribute(orc, hp, 2)"]);
+    assert_eq!(delta(&watch(first["revision"].clone())), json!([false, [{"H": 2}], [{"H": 3}]]));
+}
+
+#[test]
 fn a_watch_starts_afresh_where_history_cannot_say_what_its_caller_had() {
     let home = Home::with("p(ann). p(bob).");
     let resume = |goal: &str, last: &Value| {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt::Write as _;
 
 use cells_cell::batteries::owner;
-use cells_cell::{Added, Committed};
+use cells_cell::{Added, Cell, Committed, syntax_at};
 use cells_gateway::{About, Code, Effect, Error, Result, Tool, to_json};
 use cells_semantic::{Document, Kind, Task, Topic};
-use cells_syntax::{Indicator, Syntax};
+use cells_syntax::{Indicator, Syntax, clause_parts};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -126,10 +126,31 @@ impl Query {
 
 impl Constrain {
     pub(super) fn run_words(self, call: &Call, rule: &str) -> Result<Constrained> {
-        let admit = |_: &[String], rules: &str| Self { prolog: Some(rules.into()), ..self.clone() }.run(call);
+        let admit = |rules: &[String], text: &str| {
+            require_reading_only(&self.namespace.cell(call)?, rules)?;
+            Self { prolog: Some(text.into()), ..self.clone() }.run(call)
+        };
         let (constrained, translated) = translate(call, &self.namespace, Task::Rule, rule, admit)?;
         Ok(Constrained { translated: Some(translated), ..constrained })
     }
+}
+
+/// A model's rule runs in later queries that may write, so it must not reach an effect through stored rules either.
+fn require_reading_only(cell: &Cell<'_>, rules: &[String]) -> Result<()> {
+    let view = cell.head()?;
+    let syntax = syntax_at(&view)?;
+    for text in rules {
+        let rule = syntax.read(text).map_err(|fault| Error::syntax(fault, None))?.term;
+        let Some(body) = clause_parts(rule.as_ref()).1 else { continue };
+        if cell.reach(&view, body)?.effects.may_act() {
+            let message = format!(
+                "`{text}` is not allowed: it calls a rule that can write, call a tool or run a goal that is built later"
+            );
+            return Err(Error::new(Code::Refused, message)
+                .hint("a rule in words may only read what is known; give any other as `prolog`"));
+        }
+    }
+    Ok(())
 }
 
 /// The refusal of words where no model can be waited for, as in a batch.
