@@ -26,7 +26,7 @@ pub fn read_json(text: &str, name: &str, mapping: &impl Mapping, options: &Optio
     };
     let values = Deserializer::from_str(text).into_iter::<Value>();
     let mut values = values.collect::<std::result::Result<Vec<_>, _>>().map_err(unreadable)?;
-    if let Some(fault) = Deserializer::from_str(text).into_iter::<DistinctKeys>().find_map(|it| it.err()) {
+    if let Err(fault) = require_distinct_keys(text) {
         return Err(Error::new(&fault)
             .at(fault.line() as u64)
             .hint("rename one, or put the values in a list"));
@@ -41,6 +41,11 @@ pub fn read_json(text: &str, name: &str, mapping: &impl Mapping, options: &Optio
         _ => reader.list(name, &values)?,
     }
     Ok(reader.data)
+}
+
+/// Refuses JSON in which an object has a key twice, since readers differ on which value counts.
+pub fn require_distinct_keys(text: &str) -> serde_json::Result<()> {
+    Deserializer::from_str(text).into_iter::<DistinctKeys>().try_for_each(|value| value.map(drop))
 }
 
 /// Any JSON in which no object has a key twice. [`Value`] would keep only the last.

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 pub use data::{Column, Data, Table};
 pub use delimited::{read_delimited, write_csv};
-pub use json::{Mapping, read_json};
+pub use json::{Mapping, read_json, require_distinct_keys};
 use serde::{Deserialize, Serialize};
 pub use workbook::read_workbook;
 

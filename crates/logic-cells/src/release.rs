@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use cells_platform::release::{Export, List, Promote, Protect, Rollback, Termination, Test};
 use cells_platform::release::{verify_artifact, verify_offline};
 use cells_platform::tools::logic::{ExpectedRevision, Namespace};
-use cells_platform::{Code, Error, Result, TextFile};
+use cells_platform::{Code, Error, Result, TextFile, require_distinct_keys};
 use clap::{Args, Subcommand};
 use serde_json::{Map, Value, json};
 
@@ -204,7 +204,8 @@ type Print = fn(&mut dyn Write, &Value) -> io::Result<()>;
 
 fn read_object(path: &Path) -> Result<Map<String, Value>> {
     let file = TextFile::read(path)?;
-    serde_json::from_str(&file.text)
+    require_distinct_keys(&file.text)
+        .and_then(|()| serde_json::from_str(&file.text))
         .map_err(|cause| Error::new(Code::InvalidFile, format!("{} is no JSON object: {cause}", file.name)))
 }
 

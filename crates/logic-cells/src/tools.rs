@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use cells_platform::{Budget, Code, Entry, Error, Result, TextFile};
+use cells_platform::{Budget, Code, Entry, Error, Result, TextFile, require_distinct_keys};
 use serde_json::{Value, json};
 
 use crate::args::Format;
@@ -12,11 +12,12 @@ use crate::{diagnostic, output};
 
 pub fn call(session: &Session, tool: &str, json: &str) -> Result<()> {
     let text = if json == "-" { TextFile::read(Path::new(json))?.text } else { json.into() };
-    let arguments = serde_json::from_str(&text).map_err(|fault| {
-        Error::new(Code::InvalidArgument, format!("the arguments are not valid JSON: {fault}"))
-            .with("line", fault.line())
-            .with("column", fault.column())
-    })?;
+    let arguments =
+        require_distinct_keys(&text).and_then(|()| serde_json::from_str(&text)).map_err(|fault| {
+            Error::new(Code::InvalidArgument, format!("the arguments are not valid JSON: {fault}"))
+                .with("line", fault.line())
+                .with("column", fault.column())
+        })?;
     output::json(&session.platform.call(&session.caller, Budget::UNLIMITED, tool, arguments)?)
 }
 

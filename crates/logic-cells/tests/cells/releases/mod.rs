@@ -175,6 +175,17 @@ fn an_artifact_verifies_offline_and_deploys_elsewhere() {
         elsewhere.cells(&["verify", "forged.json", "--keys", "keys.json"]).with_status(2).stderr,
         &["not what was signed"],
     );
+    let doubled = artifact.replacen(r#""rulebook":"#, r#""rulebook": "what others read", "rulebook":"#, 1);
+    let (file, arguments) = (
+        elsewhere.file("doubled.json", &doubled),
+        format!(r#"{{"into": "default", "artifact": {doubled}}}"#),
+    );
+    assert_contains(
+        elsewhere.cells(&["verify", file, "--keys", "keys.json"]).with_status(2).stderr,
+        &["the key `rulebook` twice"],
+    );
+    let called = home.cells(&["call", "release.promote", &arguments]).with_status(2);
+    assert_contains(called.stdout + &called.stderr, &["the key `rulebook` twice"]);
     assert!(!elsewhere.path().join("master.key").exists(), "verifying opens no store");
 
     let deploy =
