@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use cells_store::{Change, View};
 use cells_syntax::{Indicator, Term, TermRef, clause_parts};
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::Rulebook;
 use super::rulebook::{Written, names_in};
-use super::suite::{is_test, test_name};
+use super::suite::{TestReport, is_test, test_name};
 use super::trial::{Proposal, Side, Trial, is_library};
 use crate::inspect::one_line;
 use crate::{Cell, Result, stored};
@@ -112,8 +112,13 @@ impl Cell<'_> {
 }
 
 impl Trial<'_> {
-    /// The ways in which `book` gets round the tests that it keeps of the cell's own, given those that it `skips`.
-    pub fn evasions(&mut self, book: &Rulebook, skips: &[String]) -> Result<Vec<String>> {
+    /// The ways in which `book` gets round the tests that it keeps of the cell's own, given how they went.
+    pub fn evasions(
+        &mut self,
+        book: &Rulebook,
+        report: &TestReport,
+        retired: &[String],
+    ) -> Result<Vec<String>> {
         let (view, mut faults) = (self.before.view().clone(), Vec::new());
         let live = Rulebook::of(&view)?;
         let carried: HashSet<&Term> = book.tests().map(|test| &test.term).collect();
@@ -129,14 +134,7 @@ impl Trial<'_> {
         let changed = self.after.changes().into_iter().filter(is_redefined).map(|change| change.indicator);
         let hidden = changed.filter(|it| is_library(it) && named.contains(&*it.name));
         faults.extend(hidden.map(|it| format!("it redefines {it}, which the target's tests use")));
-        for test in tests.iter().map(|it| it.term.as_ref()).filter(|&it| skips.contains(&test_name(it))) {
-            if self.run_test(Side::Before, test)?.skipped.is_none()
-                && self.run_test(Side::After, test)?.skipped.is_some()
-            {
-                faults
-                    .push(format!("{}: the target runs this test, and it would be skipped", test_name(test)));
-            }
-        }
+        let mut with_own_fixtures = HashMap::default();
         if fixtures.iter().any(|it| book.terms_of(it) != live.terms_of(it)) {
             let mut book = book.clone();
             book.predicates.extend(
@@ -148,14 +146,44 @@ impl Trial<'_> {
             let cell = self.cell.cells.cell(self.cell.caller, &view.scope().namespace)?;
             let mut again = cell.trial(&view, &Proposal::Rulebook(book))?;
             (again.credits, again.patience) = (self.credits.saturating_sub(self.spent), self.patience);
-            for test in tests.iter().map(|it| it.term.as_ref()) {
-                let failed = again.run_test(Side::After, test)?.faults.into_iter();
+            again.inputs = self.inputs.clone();
+            for Written { term: test, .. } in &tests {
+                let (name, cases) = (test_name(test.as_ref()), again.run_test(Side::After, test.as_ref())?);
                 faults.extend(
-                    failed.map(|it| format!("{}, with the target's fixtures: {it}", test_name(test))),
+                    cases.faults.iter().map(|it| format!("{name}, with the target's fixtures: {it}")),
                 );
+                with_own_fixtures.insert(test, cases.ran);
             }
             self.spent += again.spent;
         }
+        let failed: HashSet<&String> = report.failures.iter().map(|it| &it.test).collect();
+        for Written { term: test, .. } in tests {
+            let (name, ran) = (test_name(test.as_ref()), report.ran.get(test).map_or(&[][..], Vec::as_slice));
+            let has_cases =
+                clause_parts(test.as_ref()).0.subterms().any(|it| it.matches::<1>("forall").is_some());
+            if failed.contains(&name) || retired.contains(&name) || !(has_cases || ran.is_empty()) {
+                continue;
+            }
+            let due = self.run_test(Side::Before, test.as_ref())?.ran;
+            let lost = lacking(&due, with_own_fixtures.get(test).map_or(ran, Vec::as_slice));
+            if ran.is_empty() && !due.is_empty() {
+                faults.push(format!("{name}: the target runs this test, and it would be skipped"));
+            } else if let Some(first) = lost.first() {
+                let (lost, all) = (lost.len(), due.len());
+                faults.push(format!(
+                    "{name}: it would lose {lost} of its {all} cases, such as the one for {first}"
+                ));
+            }
+        }
         Ok(faults)
     }
+}
+
+/// Those of the cases that are `due` that were not run, or not as often.
+fn lacking<'a>(due: &'a [Term], ran: &[Term]) -> Vec<&'a Term> {
+    let mut left = HashMap::<&Term, usize>::default();
+    ran.iter().for_each(|case| *left.entry(case).or_default() += 1);
+    let mut was_run =
+        |case| left.get_mut(case).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
+    due.iter().filter(|&case| !was_run(case)).collect()
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use cells_store::Clause;
 use cells_syntax::{Indicator, Syntax, Term, TermRef, WriteOptions, clause_parts, error_message};
 use cells_worker::{End, Position};
+use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::rulebook::FIXTURE;
@@ -15,6 +16,8 @@ use crate::{Code, Error, Prolog, Query, Result, stored};
 /// The most failed cases of one test that are described.
 const MOST_FAULTS: usize = 20;
 
+const NO_BODY: &str = "it has no body, so it would not run: end it with `:- true`";
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct TestReport {
     /// Counts of cases. A test with `forall` has one for each answer of its generator.
@@ -24,6 +27,9 @@ pub struct TestReport {
     pub failures: Vec<TestResult>,
     pub skips: Vec<TestResult>,
     pub coverage: Coverage,
+    /// The cases that each test ran.
+    #[serde(skip)]
+    pub(super) ran: HashMap<Term, Vec<Term>>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -65,6 +71,17 @@ impl Units {
             _ => return goal.to_string() == "use_module(library(plunit))",
         }
         true
+    }
+
+    /// Refuses a test that has no body, as plunit does.
+    #[inline]
+    pub fn check(&self, clause: TermRef<'_>) -> Result<()> {
+        match self.is_open && matches!(clause.functor(), Some(("test", 1 | 2))) {
+            true => {
+                Err(Error::new(Code::InvalidClause, format!("the test {}: {NO_BODY}", test_name(clause))))
+            }
+            false => Ok(()),
+        }
     }
 
     /// The declaration that goes with the first clause of a fixture.
@@ -133,7 +150,7 @@ impl<'a> Options<'a> {
 fn harness(test: TermRef<'_>) -> Result<Prolog> {
     let (head, body) = clause_parts(test);
     let bound = test.variable_bound();
-    let [case, outcome, ball, found, got, wanted, spare] =
+    let [case, outcome, key, ball, found, got, wanted, spare] =
         std::array::from_fn(|n| Term::var(bound + n as u32));
     let options = Options::of(head, &spare)?;
     let of = |name: &str, parts: &[&Term]| Term::compound(name, parts.iter().map(|it| it.as_ref()));
@@ -170,8 +187,12 @@ fn harness(test: TermRef<'_>) -> Result<Prolog> {
     let prepared = branch(&or_true(options.setup), &tried, &says("its setup failed"));
     let generator = or_true(options.forall);
     let each = branch(&or_true(options.condition), &prepared, &says("skipped"));
-    let goal = and(&[&generator, &of("=", &[&case, &generator]), &each]);
-    let names = (0..bound).map(|_| "_").chain(["Case", "Outcome"]).map(Box::from).collect();
+    // A case is known by the values that the generator hands to the rest of the test.
+    let uses = |term: TermRef<'_>, variable| term.variables().filter(|&it| it == variable).count();
+    let is_handed = |&it: &u32| (1..uses(test, it)).contains(&uses(generator.as_ref(), it));
+    let handed = Term::list((0..bound).filter(is_handed).map(Term::var));
+    let goal = and(&[&generator, &of("=", &[&case, &generator]), &of("copy_term", &[&handed, &key]), &each]);
+    let names = (0..bound).map(|_| "_").chain(["Case", "Outcome", "Key"]).map(Box::from).collect();
     Ok(Prolog::Term(goal, names))
 }
 
@@ -183,6 +204,8 @@ pub(super) struct Cases {
     pub faults: Vec<String>,
     /// Why no case was run, if none was.
     pub skipped: Option<String>,
+    /// Each case that was run, as a list of values.
+    pub ran: Vec<Term>,
     rules: Vec<(Indicator, Position)>,
 }
 
@@ -201,10 +224,10 @@ impl Trial<'_> {
             }
         };
         let mut cases = Cases { rules: done.report.rules, ..Cases::default() };
-        for [case, outcome] in done.rows.iter().filter_map(|row| row.as_ref().matches("row")) {
+        for [case, outcome, key] in done.rows.iter().filter_map(|row| row.as_ref().matches("row")) {
             match outcome.as_atom() {
                 Some("ok") => cases.passed += 1,
-                Some("skipped") => {}
+                Some("skipped") => continue,
                 _ => {
                     cases.failed += 1;
                     cases
@@ -212,6 +235,7 @@ impl Trial<'_> {
                         .extend((cases.faults.len() < MOST_FAULTS).then(|| describe(case, outcome, &syntax)));
                 }
             }
+            cases.ran.push(key.renumbered());
         }
         if done.end != End::Exhausted {
             cases.failed += 1;
@@ -233,6 +257,11 @@ impl Trial<'_> {
             report.failures.extend(cases.faults.into_iter().map(result));
             report.skips.extend(cases.skipped.map(result));
             exercised.extend(cases.rules);
+            report.ran.insert(test.term.clone(), cases.ran);
+        }
+        for test in self.bodiless()? {
+            report.failed += 1;
+            report.failures.push(TestResult { test, message: NO_BODY.into() });
         }
         report.skipped = report.skips.len() as u64;
         let syntax = stored::syntax(self.after.settings())?;
@@ -247,6 +276,25 @@ impl Trial<'_> {
             }
         }
         Ok(report)
+    }
+
+    /// The facts of `test/2` that were meant as tests. `test(algebra, fail)` alone is somebody's data.
+    fn bodiless(&mut self) -> Result<Vec<String>> {
+        let (predicate, mut names) = (Indicator::new("test", 2), Vec::new());
+        let Some(has_tests) = self.after.predicate(&predicate).map(|held| held.rules > 0) else {
+            return Ok(names);
+        };
+        let is_telling = |options: TermRef<'_>| {
+            options.is_compound() && !matches!(options.functor(), Some(("error", 1 | 2)))
+        };
+        let is_meant = |fact: &TermRef<'_>| {
+            fact.matches("test").is_some_and(|[_, options]| has_tests || is_telling(options))
+                && Options::of(*fact, &Term::var(0)).is_ok()
+        };
+        for page in self.after.pages(&predicate) {
+            names.extend(page?.iter().map(|row| row.term).filter(is_meant).map(test_name).take(MOST_FAULTS));
+        }
+        Ok(names)
     }
 
     /// Every rule that the cell would hold.

@@ -9,7 +9,7 @@ use cells_syntax::{Indicator, Syntax, Term, builtins, clause_parts};
 use cells_worker::{Done, Write};
 
 use super::Rulebook;
-use crate::query::{Calls, Plan, Proof};
+use crate::query::{Calls, Inputs, Plan, Proof};
 use crate::write::Transaction;
 use crate::{Cell, Code, Committed, Error, Limits, Operation, Query, Result, admission};
 
@@ -27,6 +27,8 @@ pub struct Trial<'a> {
     pub(super) cell: Cell<'a>,
     pub(super) before: Draft,
     pub(super) after: Draft,
+    /// Its proofs share one time and one seed, so that only the change tells two of them apart.
+    pub(super) inputs: Inputs,
     /// What the tools that its proofs call may cost, and have.
     pub credits: u64,
     pub spent: u64,
@@ -65,6 +67,7 @@ impl<'a> Cell<'a> {
         transaction.guard()?;
         let (before, consulted) = (view.draft(), BTreeMap::new());
         Ok(Trial {
+            inputs: self.inputs(view)?,
             cell: self,
             before,
             after,
@@ -128,8 +131,7 @@ impl Trial<'_> {
         let plan = Plan::new(&query, syntax, &limits, 0)?;
         admission::screen_goal(draft, plan.parts()[1])?;
         let plan = crate::batteries::prepare(cell, draft, plan)?;
-        let mut inputs = cell.inputs(draft.view())?;
-        inputs.consulted = self.consulted.clone().into_iter().collect();
+        let inputs = Inputs { consulted: self.consulted.clone().into_iter().collect(), ..self.inputs };
         let mut proof = Proof::new(inputs, limits);
         proof.calls = Calls::of(cell, &query);
         let done = proof.run(&mut cell.lease(true)?, draft, &plan);

@@ -197,7 +197,7 @@ impl Reading {
         match entry.item {
             Item::Clause(clause) if system::holds(clause) => {}
             Item::Clause(clause) => {
-                match notation.rewrite(clause, &mut part.guards) {
+                match self.units.check(clause).and_then(|()| notation.rewrite(clause, &mut part.guards)) {
                     Ok(None) => {
                         part.clauses.extend_from_slice(clause.bytes());
                         self.note_clause(clause, || entry.variables.names(), place);

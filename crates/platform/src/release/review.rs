@@ -82,7 +82,7 @@ impl Release {
         let mut faults: Vec<_> =
             report.failures.iter().map(|it| format!("{}: {}", it.test, it.message)).collect();
         let skips: Vec<_> = report.skips.iter().map(|it| it.test.clone()).collect();
-        faults.extend(trial.evasions(&self.rulebook, &skips)?);
+        faults.extend(trial.evasions(&self.rulebook, &report, &self.retired)?);
         let counts = json!({
             "passed": report.passed, "failed": report.failed, "skipped": skips,
             "retired": self.retired, "coverage": report.coverage,

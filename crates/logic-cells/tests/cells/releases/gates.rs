@@ -1,5 +1,8 @@
 //! What keeps a release out, and what keeps every other change out of a protected cell.
 
+use cells_platform::{Platform, Settings, reactor};
+use cells_store::Source;
+use cells_syntax::Term;
 use serde_json::json;
 
 use super::SHOP;
@@ -48,6 +51,61 @@ fn a_release_cannot_answer_for_the_targets_tests() {
     assert_contains(home.refusal(), &["redefines last/2"]);
     home.develop(&format!("{strict} :- begin_tests(shop). price(tea, 1). :- end_tests(shop)."));
     assert_contains(home.refusal(), &["price/2 is defined among the tests"]);
+}
+
+#[test]
+fn a_release_cannot_take_cases_from_the_targets_tests() {
+    let program = |item: &str, open: &str, most: u32| {
+        format!(
+            "item(X) :- price(X, P), {item}. open(X) :- price(X, P), {open}. fair(X) :- price(X, P), P < {most}.
+            test(each, forall((findall(Y, item(Y), All), member(X, All)))) :- fair(X).
+            test(some, [forall(price(X, _)), condition(open(X))]) :- fair(X).
+            test(drawn, forall(random_between(1, 1000000, N))) :- N > 0."
+        )
+    };
+    let home = Home::new().with_fork(&program("P > 1", "P > 1", 10));
+    home.ok(&["assert", "default", "price(gum, 1)"]);
+    let lost = "it would lose 1 of its 2 cases, such as the one for [cake]";
+    home.develop(&program("P < 5", "P < 5", 5));
+    assert_contains(home.refusal(), &[&format!("each: {lost}"), &format!("some: {lost}")]);
+    home.develop(&program("P < 0", "P > 1", 10));
+    assert_contains(home.refusal(), &["each: the target runs this test"]);
+    home.develop(&program("P > 0", "P > 0", 9));
+    assert_eq!(home.promote()["evidence"]["checks"][3]["detail"]["passed"], 7);
+
+    home.develop(&program("P < 5", "P > 0", 9));
+    home.ok(&["promote", "dev", "default", "--retire", "each"]);
+    assert_contains(home.ok(&["test", "default"]), &["6 passed"]);
+}
+
+#[test]
+fn a_contract_that_is_served_after_the_checks_still_holds() {
+    let home = Home::new().with_fork(SHOP);
+    home.develop(&SHOP.replace("P < 5", "P < 5, assertz(asked(X))"));
+    let node = &mut node(&home);
+    let run = Run::start(node, json!({"effects": ["release.promote"]}));
+    let (proved, checked) =
+        run.propose(node, "rules", json!({"tool": "release.promote", "arguments": {"namespace": "dev"}}));
+    assert_eq!(checked["passed"], true, "{checked}");
+    let expose = |slug| home.call("reactor.expose", json!({"rule": "cheap", "modes": "-item", "slug": slug}));
+    expose("early");
+    let refusal = run.step(node, "admit", "admit", proved);
+    assert_eq!(cause(&refusal), "stale");
+    assert_contains(refusal, &["`early` is served on GET"]);
+
+    // One that comes between admission's last look and its commit fails the commit.
+    let platform = Platform::open(home.path(), &Settings::default()).unwrap();
+    let store = platform.store();
+    let scope = store.scopes().unwrap().into_iter().find(|it| it.namespace == "default").unwrap();
+    for is_raced in [true, false] {
+        let mut draft = store.view(&scope).unwrap().draft();
+        draft.append(Term::atom("released").as_ref(), &Source::new("test", "")).unwrap();
+        reactor::hold_contracts(store, &mut draft).unwrap();
+        if is_raced {
+            expose("late");
+        }
+        assert_eq!(store.commit(draft).is_err(), is_raced);
+    }
 }
 
 #[test]

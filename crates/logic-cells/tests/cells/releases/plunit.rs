@@ -76,3 +76,25 @@ fn coverage_names_the_rules_that_no_test_reached_and_tests_leave_no_trace() {
     assert_eq!(home.rows("seen(X)"), serde_json::json!([]));
     home.cells(&["test", "misspelt"]).with_status(2);
 }
+
+#[test]
+fn a_test_with_no_body_is_an_error_and_data_is_no_test() {
+    let home = Home::new();
+    for test in ["test(bare)", "test(bare, fail)"] {
+        let file = home.file("unit.pl", format!(":- begin_tests(u).\n{test}.\n:- end_tests(u)."));
+        assert_contains(
+            home.cells(&["load", "default", file]).with_status(2).stderr,
+            &["no body", "unit.pl:2"],
+        );
+    }
+    home.ok(&["assert", "default", "test(algebra, fail)", "test(ping, error(timeout))", "test(art, [7, 9])"]);
+    assert_contains(home.ok(&["test", "default"]), &["0 failed"]);
+    for tests in [
+        "test(bare, [forall(member(X, [1])), X == 2]).",
+        "test(one) :- true. test(two, X == 1) :- X = 1. test(bare, fail).",
+    ] {
+        let report = home.cells(&["test", "other", home.file("loose.pl", tests)]).with_status(1).stdout;
+        assert_contains(report, &["FAILED bare: it has no body", "1 failed"]);
+    }
+    home.cells(&["test", "other", home.file("mended.pl", "test(bare, fail) :- true.")]).with_status(1);
+}
