@@ -16,7 +16,7 @@ pub fn occur_in(term: TermRef<'_>) -> bool {
 /// The tag of a well-formed dict, and its pairs in the order of their keys.
 pub(crate) fn parts(term: TermRef<'_>) -> Option<(TermRef<'_>, Vec<[TermRef<'_>; 2]>)> {
     let [tag, pairs] = term.matches(DICT)?;
-    let is_word = |name: &str| name.starts_with(char::is_alphabetic) && !chars::needs_quotes(name);
+    let is_word = |name: &str| name.starts_with(char::is_alphabetic) || chars::needs_quotes(name);
     let is_key = |key: TermRef<'_>| {
         matches!(key.view(), View::Atom(_) | View::Nil | View::Int(-0xffff_ffff_ffff..=0xffff_ffff_ffff))
     };

@@ -57,11 +57,19 @@ pub fn negates(rule: TermRef<'_>) -> bool {
 
 /// The error for a ball that has to do with the tiers.
 pub fn explain_failure(ball: TermRef<'_>, unknown: Option<&Indicator>) -> Option<Error> {
-    if let Some([values]) =
-        ball.matches::<2>("error").and_then(|[formal, _]| formal.matches("undefined_answer"))
-    {
-        let answer = if values.functor() == Some(("/", 2)) { "an answer within" } else { "the answer" };
-        let error = Error::new(Code::Exception, format!("{answer} {values} is neither true nor false"));
+    let formal = |name| ball.matches::<2>("error").and_then(|[formal, _]| formal.matches::<1>(name));
+    if formal("representation_error").is_some_and(|[what]| what.as_atom() == Some("dict")) {
+        let message = "a dict can leave a proof only if its tag is a variable or a name, and its integer keys \
+            are under 2^48";
+        return Some(Error::new(Code::Exception, message).hint("take it apart with dict_pairs/3"));
+    }
+    if let Some([what]) = formal("undefined_answer") {
+        let answer = match what.matches("before") {
+            Some([effect]) => format!("the {effect} follows an answer that"),
+            None if what.functor() == Some(("/", 2)) => format!("an answer within {what}"),
+            None => format!("the answer {what}"),
+        };
+        let error = Error::new(Code::Exception, format!("{answer} is neither true nor false"));
         return Some(
             error.hint("ask call_delays(Goal, Truth), which tells the undefined answers from the true"),
         );

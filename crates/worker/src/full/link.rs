@@ -37,7 +37,8 @@ pub struct Link {
     /// Facts that come after `unsent`. None where SWI-Prolog would not read them.
     block: Option<Block>,
     line: Vec<u8>,
-    /// Whether it has been told to look for dots in goals.
+    /// Whether it has been told to look for dicts in what it sends, and for dots in goals.
+    dicts: bool,
     dots: bool,
     pub sent: usize,
 }
@@ -60,8 +61,18 @@ impl Link {
         let memory = File::open(format!("/proc/{}/statm", process.id())).ok();
         let unsent = [&PROLOG.concat(), "end_of_file.\n"].concat().into();
         let (channel, line) = (BufReader::with_capacity(BLOCK, ours), Vec::new());
-        let mut link =
-            Self { process, channel, output, memory, unsent, block: None, line, dots: false, sent: 0 };
+        let mut link = Self {
+            process,
+            channel,
+            output,
+            memory,
+            unsent,
+            block: None,
+            line,
+            dicts: false,
+            dots: false,
+            sent: 0,
+        };
         link.wait()?;
         let (sample, bytes) = facts::sample();
         link.order("probe", [sample])?;
@@ -75,9 +86,14 @@ impl Link {
         let arguments: Vec<T> = arguments.into_iter().collect();
         let order = if arguments.is_empty() { Term::atom(name) } else { Term::compound(name, arguments) };
         self.end_block();
-        if !self.dots && dicts::occur_in(order.as_ref()) && order.as_ref().subterms().any(is_dot) {
-            self.dots = true;
-            self.unsent.extend(b"dots.\n");
+        if !self.dots && dicts::occur_in(order.as_ref()) {
+            if !std::mem::replace(&mut self.dicts, true) {
+                self.unsent.extend(b"dicts.\n");
+            }
+            if order.as_ref().subterms().any(is_dot) {
+                self.dots = true;
+                self.unsent.extend(b"dots.\n");
+            }
         }
         let options = WriteOptions { ignore_ops: true, numbervars: false, ..WriteOptions::QUOTED };
         self.unsent.extend(Syntax::default().write(order.as_ref(), &options).as_bytes());

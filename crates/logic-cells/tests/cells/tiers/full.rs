@@ -57,6 +57,91 @@ fn constraints_dicts_and_well_founded_negation_run_in_a_cell() {
 }
 
 #[test]
+fn nothing_takes_an_undefined_answer_for_a_true_one() {
+    if !has_swipl() {
+        return;
+    }
+    let home = Home::with(&format!("{PROGRAM} first(X) :- win(X), !."));
+    home.ok(&["assert", "untabled", "maybe(1) :- tnot(maybe(1))"]);
+    let mut host = Host::start(&home);
+    for (cell, goal) in [
+        ("default", "first(X), X == c"),
+        ("default", "(win(a) -> fail ; true)"),
+        ("default", "(win(a) *-> fail ; true)"),
+        ("default", "once(win(X)), X == c"),
+        ("default", "catch(limit(1, win(X)), _, fail), X == c"),
+        ("default", "exclude(win, [a], [_])"),
+        ("default", "(tnot(win(a)) -> fail ; true)"),
+        ("default", "win(a), assertz(won(a)), fail ; true"),
+        ("default", "win(a), retract(corner(_)), fail ; true"),
+        ("default", "nb_setval(k, 0), (win(a), nb_setval(k, 1), fail ; nb_getval(k, N))"),
+        ("default", "win(a), call_tool('store.put', [collection-c, key-k, value-1], _), fail ; true"),
+        ("default", "catch((win(a), throw(won)), won, true)"),
+        ("untabled", "findall(X, maybe(X), L)"),
+        ("untabled", "\\+ maybe(1)"),
+    ] {
+        let reply = host.query(cell, goal);
+        assert!(reply["error"].to_string().contains("neither true nor false"), "{goal}: {reply}");
+    }
+    for (goal, rows) in [
+        ("once(call_delays(win(X), T))", json!([{"X": "a", "T": "undefined"}])),
+        ("(call_delays(win(a), true) -> T = yes ; T = no)", json!([{"T": "no"}])),
+        ("\\+ \\+ call_delays(win(a), undefined)", json!([{}])),
+        ("call_delays((win(a), once(win(c)), \\+ win(d)), T)", json!([{"T": "undefined"}])),
+        ("win(X), X == c", json!([{"X": "c"}])),
+    ] {
+        let reply = host.query("default", goal);
+        assert_eq!(reply["results"], rows, "{goal}: {reply}");
+    }
+}
+
+#[test]
+fn a_condition_may_ask_only_a_table_that_can_be_finished_first() {
+    if !has_swipl() {
+        return;
+    }
+    let home = home_on(
+        "full",
+        ":- table p/0, q/0, r/0, s/0, path/2.
+        p :- (tnot(q) -> fail ; true). q :- tnot(p). r :- (r -> fail ; true). s :- \\+ tnot(s).
+        path(X, Y) :- path(X, Z), path(Z, Y). path(a, b). path(b, c). path(c, a).",
+    );
+    let mut host = Host::start(&home);
+    for goal in ["p", "r", "s"] {
+        assert_contains(&host.query("default", goal)["error"], &["recurse_through"]);
+    }
+    for goal in ["\\+ path(a, d)", "(path(a, d) -> fail ; path(c, b))"] {
+        let reply = host.query("default", goal);
+        assert_eq!(reply["results"], json!([{}]), "{goal}: {reply}");
+    }
+}
+
+#[test]
+fn a_dict_leaves_a_proof_whole_or_is_an_error() {
+    if !has_swipl() {
+        return;
+    }
+    let home = Home::new();
+    let mut host = Host::start(&home);
+    for goal in [
+        "dict_create(D, 1, [a-1])",
+        "D = [_T{a: 1}], _T = f(x)",
+        "dict_create(D, +, [a-1])",
+        "dict_create(D, t, [9007199254740993-1])",
+        "dict_create(_D, [], [a-1]), assertz(kept(_D))",
+        "dict_create(_D, \"s\", [a-1]), throw(_D)",
+    ] {
+        assert_contains(
+            &host.query("default", goal)["error"],
+            &["exception", "a dict can leave a proof only"],
+        );
+    }
+    assert_eq!(host.query("default", "dict_create(_D, 1, [a-2]), X = _D.a")["results"], json!([{"X": 2}]));
+    host.query("default", "dict_create(_D, 'A b', [a-1]), assertz(kept(_D))");
+    assert_eq!(home.rows("kept(D), is_dict(D)"), json!([{"D": "'A b'{a:1}"}]));
+}
+
+#[test]
 fn the_cases_of_our_engine_hold_on_the_full_tier() {
     if !has_swipl() {
         return;

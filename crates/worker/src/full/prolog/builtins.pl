@@ -10,6 +10,7 @@ instead(catch(Goal, Ball, Recovery), Scope, catch(Safe, Thrown, recover(Thrown, 
     inner(0, Scope, Goal, Safe), inner(0, Scope, Recovery, Handler).
 instead(call_cleanup(Goal, Cleanup), Scope, (must_be(callable, Cleanup), call_cleanup(Safe, clean_up(Handler)))) :-
     inner(0, Scope, Goal, Safe), inner(0, Scope, Cleanup, Handler).
+instead(throw(Ball), program, (check_certain(exception), raise(Ball))).
 instead(throw(Ball), _, raise(Ball)).
 instead(halt(_), _, stop(halt)).
 instead(assert(Clause), _, add(last, Clause)).
@@ -35,7 +36,8 @@ instead(freeze(Variable, Goal), program, freeze(Variable, user:solve(Goal))).
 instead(when(Condition, Goal), program, when(Condition, user:solve(Goal))).
 instead(frozen(Term, Goal), _, (frozen(Term, Held), mapsubterms(as_written, Held, Goal))).
 instead(copy_term(Term, Copy, Goals), _, (copy_term(Term, Copy, Held), mapsubterms(as_written, Held, Goals))).
-instead(tnot(Goal), Scope, negate(Safe)) :- inner(0, Scope, Goal, Safe).
+instead(tnot(Goal), Scope, negate(Safe, Goal)) :- note_tables, inner(0, Scope, Goal, Safe).
+instead(undefined, _, (undefined, doubt(undefined))).
 instead(call_delays(Goal, Truth), Scope, truth(Safe, Truth)) :- inner(0, Scope, Goal, Safe).
 instead(abolish_all_tables, _, drop_tables).
 instead(abolish_table_subgoals(_), _, drop_tables).
@@ -81,7 +83,7 @@ our_function(Name, 0) :- memberchk(Name, [random_float, cputime, realtime, nan, 
 our_function(Name, 1) :- memberchk(Name, [random, log2, cot, acot, succ, trunc]).
 our_function(Name, 2) :- memberchk(Name, [cmpr, maxr, minr, log, plus, roundtoward]).
 
-primitive('$ask'(Question, Answer), ask(host(Question), Answer)).
+primitive('$ask'(Question, Answer), (check_certain(call), ask(host(Question), Answer))).
 primitive('$shape_hash'(Term, Hash), shape_hash(Term, Hash)).
 primitive('$other_variables'(Term, Bound, Others), other_variables(Term, Bound, Others)).
 primitive('$steps'(Steps), steps(Steps)).
@@ -114,7 +116,8 @@ clean_up(Handler) :- ( stopped(_) -> true ; call(Handler) ).
 global(Name, Key) :- must_be(atom, Name), atom_concat('g ', Name, Key).
 
 % A table may have read one of the program's variables. Those of our library start with a dollar.
-changed_global(Name, Key) :- global(Name, Key), ( sub_atom(Name, 0, 1, _, $) -> true ; drop_tables ).
+changed_global(Name, Key) :-
+    global(Name, Key), ( sub_atom(Name, 0, 1, _, $) -> true ; check_certain(write), drop_tables ).
 
 global_value(Name, Value) :-
     global(Name, Key),

@@ -161,6 +161,7 @@ add(End, Qualified) :-
     ).
 
 put(End, Clause) :-
+    check_certain(write),
     sig_atomic(( add_clause(End, none, Clause, Reference), assertz(added(Reference, End)) )), drop_tables.
 
 matching(Head, Body, Reference) :-
@@ -194,7 +195,9 @@ abolish_predicate(Name, Arity) :-
     functor(Head, Name, Arity),
     ( known(Name, Arity, _) -> remove_all(Head) ; changeable(Head, _, _) ).
 
-take(Reference) :- ( clause_property(Reference, erased) -> true ; sig_atomic(erase_noting(Reference)), drop_tables ).
+take(Reference) :-
+    check_certain(write),
+    ( clause_property(Reference, erased) -> true ; sig_atomic(erase_noting(Reference)), drop_tables ).
 
 erase_noting(Reference) :-
     (   retract(added(Reference, _)) -> true

@@ -4,7 +4,7 @@
 % A builtin is one of the overseer's rows, builtin(Name, Arity, Library, Effect, Calls). Any other name gets a
 % prefix, 'p ' in the program and 'l ' in our library, so that it can reach nothing of SWI-Prolog's.
 
-:- dynamic builtin/5, provider/3, dots/0.
+:- dynamic builtin/5, provider/3, dots/0, dicts/0.
 :- set_module(native:base(system)).
 
 solve(Goal) :-
@@ -46,13 +46,22 @@ translate(Goal, _, solve(Goal)) :- var(Goal), !.
 translate(!, _, !) :- !.
 translate(true, _, true) :- !.
 translate((A, B), Scope, (X, Y)) :- !, translate(A, Scope, X), translate(B, Scope, Y).
-translate((A ; B), Scope, (X ; Y)) :- !, translate(A, Scope, X), translate(B, Scope, Y).
+translate((A ; B), Scope, (X ; Y)) :-
+    !,
+    translate(A, Scope, First),
+    translate(B, Scope, Y),
+    (   Scope == program, has_tables, nonvar(A), ( A = (If -> _) ; A = (If *-> _) ), may_wait(If)
+    ->  First =.. [Arrow, Test, Then],
+        X =.. [Arrow, (b_getval(negated, Was), b_setval(negated, true), Test, b_setval(negated, Was)), Then]
+    ;   X = First
+    ).
 translate('|'(A, B), Scope, Safe) :- !, translate((A ; B), Scope, Safe).
 translate((A -> B), Scope, (X -> Y)) :- !, translate(A, Scope, X), translate(B, Scope, Y).
-translate((A *-> B), Scope, (X *-> Y)) :- !, translate(A, Scope, X), translate(B, Scope, Y).
+translate((A *-> B), Scope, (Test *-> Y)) :-
+    !, translate(A, Scope, X), translate(B, Scope, Y), ( Scope == program -> Test = call_decided(X, (*->)/2) ; Test = X ).
 translate(\+ A, Scope, Safe) :-
     !,
-    decided((\+)/1, Scope, A, X),
+    inner(0, Scope, A, X),
     (   Scope == program, has_tables -> Safe = (\+ (b_setval(negated, true), X)) ; Safe = (\+ X) ).
 translate(Goal, Scope, Safe) :-
     callable(Goal),
@@ -60,6 +69,13 @@ translate(Goal, Scope, Safe) :-
     (   Scope == program, dots, without_dots(Goal, Plain, Safe, Last) -> true ; Plain = Goal, Safe = Last ),
     functor(Plain, Name, Arity, _),
     simple_goal(Name, Arity, Plain, Scope, Last).
+
+% A call that waits for an unfinished table looks like a failure, so a condition that may do so counts as a negation.
+may_wait(Goal) :-
+    (   var(Goal) -> true
+    ;   Goal = (A, B) -> ( may_wait(A) -> true ; may_wait(B) )
+    ;   functor(Goal, Name, Arity, _), \+ ( builtin(Name, Arity, system, pure, []), \+ known(Name, Arity, _) )
+    ).
 
 simple_goal(Name, Arity, Goal, Scope, Safe) :-
     (   Scope == program, known(Name, Arity, _) -> renamed('p ', Goal, Safe)
@@ -94,10 +110,10 @@ guarded([Kind|Kinds], [Argument|Arguments], Scope, Caller, [Guarded|Rest], Safe,
 % These callers would take an answer that is neither true nor false for a true one, and leave no trace of that.
 decided(Name/Arity, Scope, Goal, Safe) :-
     inner(0, Scope, Goal, Inner),
-    (   Scope == program, has_tables,
-        memberchk(Name, [\+, forall, foreach, findall, findnsols, bagof, setof, aggregate, aggregate_all, order_by,
-                         group_by])
-    ->  Safe = ('$tbl_delay_list'(Before), Inner, check_decided(Before, Name/Arity))
+    (   Scope == program,
+        memberchk(Name, [foreach, findall, findnsols, bagof, setof, aggregate, aggregate_all, order_by, group_by,
+                         distinct, reduced, offset, call_nth])
+    ->  Safe = call_decided(Inner, Name/Arity)
     ;   Safe = Inner
     ).
 
@@ -130,6 +146,7 @@ quantified(Goal, Scope, Caller, Safe) :-
 provided(Name, Arity, Library, Effect, Provider) :-
     (   provider(Name, Arity, Found) -> true
     ;   sig_atomic(uncounted(( find_provider(Name, Arity, Library, Effect, Found),
+                               ( Library == dicts -> obey(dicts) ; true ),
                                assertz(provider(Name, Arity, Found)) )))
     ),
     Provider = Found.

@@ -10,6 +10,7 @@
 :- autoload(library(apply), [exclude/3, foldl/5, foldl/6, include/3, maplist/2, maplist/3, maplist/4, maplist/5]).
 :- autoload(library(assoc), [empty_assoc/1, get_assoc/3, put_assoc/4]).
 :- autoload(library(error), [must_be/2, permission_error/3, type_error/2]).
+:- autoload(library(occurs), [sub_term/2]).
 :- autoload(library(pairs), [pairs_keys_values/3]).
 :- autoload(library(prolog_wrap), [wrap_predicate/4]).
 :- dynamic channel/2, stopped/1, plain_operator/3, cell_operator/1, operators_changed/0.
@@ -85,7 +86,17 @@ await(Reply) :-
     ;   failed(Order)
     ).
 
-sendable(Term) :- ( acyclic_term(Term) -> true ; throw(error(representation_error(acyclic_term), _)) ).
+sendable(Term) :- ( unsendable(Term, What) -> throw(error(representation_error(What), _)) ; true ).
+
+unsendable(Term, acyclic_term) :- \+ acyclic_term(Term), !.
+unsendable(Term, dict) :- dicts, sub_term(Dict, Term), is_dict(Dict, Tag), \+ has_text(Dict, Tag), !.
+
+% Whether a dict, once written, is read as the same dict.
+has_text(Dict, Tag) :-
+    (   var(Tag) -> true
+    ;   atom(Tag), format(codes([First|_]), "~q", [Tag]), ( First == 0'\' -> true ; code_type(First, alpha) )
+    ),
+    \+ ( get_dict(Key, Dict, _), integer(Key), abs(Key) >= 1 << 48 ).
 
 obey(stop).
 obey(probe(Sample)) :- fast_term_serialized(Sample, Text), string_codes(Text, Bytes), notify(ready(Bytes)).
@@ -95,6 +106,7 @@ obey(syntax(Changes)) :-
     forall(member(op(Priority, Type, Name), Changes), assertz(cell_operator(op(Priority, Type, Name)))),
     reset_operators.
 obey(dots) :- ( dots -> true ; assertz(dots) ).
+obey(dicts) :- ( dicts -> true ; assertz(dicts) ).
 obey(declare(Predicate, Marks)) :- set_marks(Predicate, Marks).
 obey(forget(Predicate)) :- forget(Predicate).
 obey(unload(Predicate)) :- unload(Predicate).
@@ -141,6 +153,7 @@ reset_operators :-
 run(Template, Goal, Wanted, End) :-
     b_setval(ancestors, none),
     b_setval(negated, false),
+    b_setval(doubts, doubts(_)),
     Found = found(0),
     (   call_cleanup(solve(Goal), Last = true),
         check_defined(Template),
@@ -163,7 +176,7 @@ run(Template, Goal, Wanted, End) :-
 ending(_, _, End) :- stopped(Why), !, End = Why.
 ending(Ball, End, End) :- var(Ball), !.
 ending(Ball, _, memory) :- is_exhaustion(Ball), !.
-ending(Ball, _, error(error(representation_error(acyclic_term), _))) :- \+ acyclic_term(Ball), !.
+ending(Ball, _, error(error(representation_error(What), _))) :- unsendable(Ball, What), !.
 ending(Ball, _, error(Plain)) :- plain_ball(Ball, Plain).
 
 % A limit is an exception, which no catch/3 of the program's may keep.

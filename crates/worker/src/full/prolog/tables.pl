@@ -3,7 +3,9 @@
 :- dynamic has_tables/0, uses_tables/0, looped/1.
 :- table memo/1, best(_, lattice(better/3)).
 
-note_table(marks(_, _, Table, _)) :- ( ( Table == none ; has_tables ) -> true ; assertz(has_tables) ).
+note_table(marks(_, _, Table, _)) :- ( Table == none -> true ; note_tables ).
+
+note_tables :- ( has_tables -> true ; assertz(has_tables) ).
 
 drop_tables :- ( retract(uses_tables) -> abolish_all_tables ; true ).
 
@@ -39,7 +41,7 @@ table_goal(Modes, Head, Clauses, Goal) :-
 
 is_indexed(Kind-_) :- var(Kind).
 
-memo(Clauses) :- b_setval(negated, false), call(Clauses).
+memo(Clauses) :- b_setval(negated, false), call(Clauses), settle_doubts.
 
 % The moded arguments are left open, and the key holds them as numbered holes.
 moded(Joins, Values, Clauses, Head) :-
@@ -62,7 +64,8 @@ best(key(Name, Kinds, Key), Joins-Values) :-
     pairs_keys_values(Pairs, Joins, Values),
     compound_name_arguments(Closure, Name, Arguments),
     b_setval(negated, false),
-    call(Closure).
+    call(Closure),
+    settle_doubts.
 
 opened(Kind, Key, Argument, Pairs, Rest) :-
     ( var(Kind) -> Argument = Key, Pairs = Rest ; Pairs = [Kind-Argument|Rest] ).
@@ -84,41 +87,77 @@ tabled(Call, Order) :-
 tabled(Call, Order) :-
     (   uses_tables -> true ; assertz(uses_tables) ),
     (   Call = best(Key, _) -> Open = best(Key, _) ; Open = Call ),
-    (   \+ table_status(Open, _), call(Open), fail
-    ;   \+ ( table_status(Open, Status), Status \== complete )
+    fill(Open),
+    (   is_complete(Open)
     ->  findall(Order-Call-Truth, truth((Open, Open = Call), Truth), Answers),
         msort(Answers, Sorted),
         member(Order-Call-Truth, Sorted),
-        ( Truth == true -> true ; undefined )
-    ;   b_getval(negated, true) -> negates_itself(Order)
-    ;   call(Open), Open = Call
+        ( Truth == true -> true ; undefined, doubt(Order) )
+    ;   b_getval(negated, true) -> renamed('p ', Goal, Order), negates_itself(Goal)
+    ;   call(Open), Open = Call, doubt(Order)
     ).
 
-negates_itself(Head) :-
-    renamed('p ', Goal, Head), functor(Goal, Name, Arity), permission_error(recurse_through, negation, Name/Arity).
+% Takes a new table as far as it can go before its caller is finished.
+fill(Call) :- ( \+ table_status(Call, _), b_setval(negated, false), call(Call), fail ; true ).
+
+is_complete(Call) :- \+ ( table_status(Call, Status), Status \== complete ).
+
+negates_itself(Goal) :- functor(Goal, Name, Arity), permission_error(recurse_through, negation, Name/Arity).
 
 table_status(Call, Status) :- current_table(user:Call, Table), '$tbl_table_status'(Table, Status).
 
-negate(Goal) :- ( uses_tables -> true ; assertz(uses_tables) ), copy_term_nat(Goal, Plain), tnot(memo(Plain)).
+negate(Goal, Written) :-
+    (   uses_tables -> true ; assertz(uses_tables) ),
+    copy_term_nat(Goal, Plain),
+    (   b_getval(negated, false) -> true
+    ;   fill(memo(Plain)), ( is_complete(memo(Plain)) -> true ; negates_itself(Written) )
+    ),
+    tnot(memo(Plain)),
+    doubt(tnot(Written)).
+
+% An answer that is neither true nor false leaves a choice point, whose cleanup tells of any cut, condition or
+% negation that commits to it. A program without such answers pays nothing.
+doubt(Goal) :-
+    (   '$tbl_delay_list'([]) -> true
+    ;   b_getval(doubts, Doubts),
+        setup_call_catcher_cleanup(true, ( true ; fail ), Cause, committed(Cause, Doubts, Goal))
+    ).
+
+committed(Cause, doubts(State), Stored) :-
+    (   Cause == !, var(State), \+ stopped(_)
+    ->  ( renamed('p ', Goal, Stored) -> true ; Goal = Stored ), undecided(Goal)
+    ;   true
+    ).
+
+% A table or call_delays/2 keeps the truth of what it called, so a later cut loses nothing.
+settle_doubts :- b_getval(doubts, doubts(settled)).
+
+% No catch/3 may turn this into an answer.
+undecided(What) :- sendable(What), stop(error(error(undefined_answer(What), _))).
 
 % The call itself is true, whatever Goal is.
 truth(Goal, Truth) :-
     '$tbl_delay_list'(Outer),
     '$tbl_set_delay_list'([]),
+    b_getval(doubts, Doubts),
+    b_setval(doubts, doubts(_)),
     call(Goal),
+    settle_doubts,
+    b_setval(doubts, Doubts),
     '$tbl_delay_list'(Delays),
     '$tbl_set_delay_list'(Outer),
     (   Delays == [] -> Truth = true ; Truth = undefined ).
 
 % A reply has no way to say that an answer is neither true nor false.
-check_defined(Answer) :-
-    (   '$tbl_delay_list'([]) -> true
-    ;   Answer =.. [_|Values], throw(error(undefined_answer(Values), _))
-    ).
+check_defined(Answer) :- ( '$tbl_delay_list'([]) -> true ; Answer =.. [_|Values], undecided(Values) ).
 
-check_decided(Before, Caller) :-
-    '$tbl_delay_list'(After),
-    (   After == Before -> true ; throw(error(undefined_answer(Caller), _)) ).
+% Nor has what backtracking leaves in place.
+check_certain(Effect) :- ( '$tbl_delay_list'([]) -> true ; undecided(before(Effect)) ).
+
+call_decided(Goal, Caller) :-
+    '$tbl_delay_list'(Before),
+    call(Goal),
+    ( '$tbl_delay_list'(Before) -> true ; undecided(Caller) ).
 
 % Datalog runs as plain Prolog until a call meets itself among its ancestors. The outermost call then gives the
 % rest of its answers from a table.
