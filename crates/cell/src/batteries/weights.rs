@@ -2,7 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use cells_syntax::{Parsed, Syntax, Term, TermRef, View, clause_parts, prepare_clause};
+use cells_store::Draft;
+use cells_syntax::{Indicator, Parsed, Syntax, Term, TermRef, View, clause_parts, prepare_clause};
+use cells_worker::Write;
 
 use crate::query::read;
 use crate::{Code, Error, Prolog, Result, stored};
@@ -135,6 +137,25 @@ fn guard(head: TermRef<'_>) -> Term {
 
 pub fn is_guard(clause: TermRef<'_>) -> bool {
     clause_parts(clause).1.is_some_and(|body| body.matches::<1>(GUARD).is_some())
+}
+
+/// Refuses a weighted clause that a proof asserted. As a clause of `::`/2, nothing would ever read it.
+pub(crate) fn refuse_asserted(draft: &Draft, writes: &[Write]) -> Result<()> {
+    let weighted = writes.iter().find_map(|write| match write {
+        Write::Prepend(clause) | Write::Append(clause) => Some(clause_parts(clause.as_ref()).0)
+            .filter(|head| matches!(head.functor(), Some(("::" | ";", 2)))),
+        _ => None,
+    });
+    let Some(head) = weighted else { return Ok(()) };
+    let is_own = draft.predicate(&Indicator::new("::", 2)).is_some()
+        || stored::syntax(draft.settings())?.operators_named("::").next().is_some();
+    if is_own {
+        return Ok(());
+    }
+    Err(invalid(format!(
+        "a proof cannot assert {head}, since `::` gives a weight only in text that is stored"
+    ))
+    .hint("assert prob_rule(Head, Weight) or prob_choice([Weight-Head, ...]), or use logic.assert"))
 }
 
 /// Reads one clause or pattern, which may be weighted.

@@ -10,7 +10,7 @@ use cells_worker::{Done, End, Fault, Notice, Order, Patience, Position};
 
 use super::failure::{self, Spent};
 use super::{Calls, Inputs, Plan};
-use crate::batteries::system;
+use crate::batteries::{system, weights};
 use crate::threads::lock;
 use crate::workers::{Lease, Replica};
 use crate::{Cell, Code, Error, Limits, Result, admission, stored};
@@ -89,6 +89,7 @@ impl Proof {
             return Err(error);
         }
         system::protect_from(&done.report.writes)?;
+        weights::refuse_asserted(draft, &done.report.writes)?;
         let shape = plan.parts()[0].functor();
         if done.rows.len() as u64 > plan.take || done.rows.iter().any(|row| row.as_ref().functor() != shape) {
             return Err(Fault::Protocol.into());

@@ -125,6 +125,9 @@ impl Kind {
             }
             "&&" => Self::Foreign("`&&` is not an operator: write a comma"),
             "#=" | "#\\=" | "#<" | "#>" | "#=<" | "#>=" => Self::Foreign(CONSTRAINTS),
+            _ if rest.starts_with("::") => Self::Foreign(
+                "`::` gives a weight only to a clause that is loaded into a cell: here write prob_rule(Head, Weight)",
+            ),
             _ if rest.starts_with("ins ") => Self::Foreign(CONSTRAINTS),
             _ => self,
         }

@@ -92,3 +92,37 @@ fn a_weighted_clause_can_be_erased() {
     home.ok(&["forget", "default", "_::ill(ana)", "--erase"]);
     assert_eq!(home.rows("probability(ill(X), P)"), json!([{"X": "ben", "P": 0.5}]));
 }
+
+#[test]
+fn a_weight_where_none_is_read_is_an_error_that_says_what_to_write() {
+    let home = Home::with("0.5::a. learn :- assertz(0.5::b).");
+    for goal in ["assertz(0.5::b)", "learn", "asserta(('::'(0.5, b) :- true, true))"] {
+        assert_contains(query_error(&home, goal), &["gives a weight only", "prob_rule(Head, Weight)"]);
+    }
+    let ran = home.cells(&["run", home.file("house.pl", HOUSE)]).with_status(2);
+    assert_contains(ran.stderr, &["house.pl:1:4", "prob_rule(Head, Weight)"]);
+    assert_eq!(home.rows("assertz(prob_rule(b, 0.5)), probability(b, P)"), json!([{"P": 0.5}]));
+    let own = Home::with(":- op(700, xfx, ::).");
+    assert_eq!(own.rows("assertz(one :: nat), X :: nat"), json!([{"X": "one"}]));
+}
+
+#[test]
+fn the_steps_of_many_questions_grow_as_their_number() {
+    for (battery, each, goal) in [
+        ("prob-decide", "action(a#). 0.25::outcome(a#, w#). utility(w#, #).", "best_action(_, _)"),
+        (
+            "prob-npc",
+            "attribute(n#_ana, score, 10). relation(n#, knows_topic, tunnel).",
+            "forall(relation(_N, knows_topic, _), probability(will_share_info(_N, ana, tunnel), _))",
+        ),
+    ] {
+        let [few, many] = [50, 500].map(|size| {
+            let facts: String = (0..size).map(|it| each.replace('#', &it.to_string()) + "\n").collect();
+            let home = Home::with(&format!(":- require('{battery}').\n{facts}"));
+            let counted =
+                format!("statistics(inferences, _A), {goal}, statistics(inferences, _B), N is _B - _A");
+            home.rows(&counted)[0]["N"].as_u64().unwrap()
+        });
+        assert!(many < 12 * few, "{battery}: {few} steps, then {many}");
+    }
+}

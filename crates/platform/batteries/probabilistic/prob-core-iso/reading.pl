@@ -59,19 +59,22 @@ prob_definition(Name/Arity, Kind, Callees) :-
     findall(Rule, prob_weighted_rule(Head, Rule), Weighted),
     (   Weighted == [],
         \+ clause(prob_rule(Head, _), true),
-        \+ ( prob_stored_clause(Head, Guard), Guard = prob_plain_call(_) )
+        \+ ( prob_has_rules(Head), prob_stored_clause(Head, Guard), Guard = prob_plain_call(_) )
     ->  Kind = certain
     ;   Kind = uncertain(Weighted)
     ),
     findall(Callee,
             ( (   member(weighted(_, _, _, _, Body, _), Weighted)
-              ;   prob_plain_clause(Head, Body)
+              ;   prob_has_rules(Head), prob_plain_clause(Head, Body)
               ),
               Body \== true,
               prob_callee_indicator(Body, Callee)
             ),
             All),
     sort(All, Callees).
+
+% Spares each question the reading of a whole table of facts, in a Prolog that counts rules.
+prob_has_rules(Head) :- \+ catch(predicate_property(Head, number_of_rules(0)), error(_, _), fail).
 
 % Variables tells the ground instances of a rule apart: each is a choice of its own.
 prob_weighted_rule(Head, weighted(Head, I, Id, Heads, Body, Variables)) :-

@@ -4,6 +4,7 @@
 %% Tags: probability, decision, utility
 %% Description: The expected utility of actions, and the best of them.
 
+:- use_module(library(assoc)).
 :- multifile(action/1).
 :- dynamic(action/1).
 :- discontiguous(action/1).
@@ -38,11 +39,21 @@ outcome(Action, Outcome) :- prob_plain_call(outcome(Action, Outcome)).
 
 eu(Action, Utility) :-
     (   var(Action)
-    ->  findall(A, action(A), All), core_unique(All, Actions), member(Action, Actions)
-    ;   true
+    ->  findall(A, action(A), All),
+        core_unique(All, Actions),
+        % One question for all, since each question reads every clause of outcome/2.
+        findall(A-(O-P), ( probability((action(A), outcome(A, O)), P), ground(A) ), Pairs),
+        core_group_pairs(Pairs, Groups),
+        list_to_assoc(Groups, Known),
+        member(Action, Actions)
+    ;   empty_assoc(Known)
+    ),
+    (   get_assoc(Action, Known, Chances)
+    ->  true
+    ;   findall(O-P, probability(outcome(Action, O), P), Chances)
     ),
     findall(Share,
-            ( probability(outcome(Action, Outcome), P),
+            ( member(Outcome-P, Chances),
               findall(U, utility(Outcome, U), Stated),
               core_last(Stated, Worth),
               Share is P * Worth
