@@ -145,3 +145,21 @@ fn a_panel_does_not_take_the_place_of_a_form_s_field() {
     );
     assert_eq!(panels(&home)[0]["field_ids"], json!(["total"]));
 }
+
+#[test]
+fn what_the_console_cannot_draw_is_refused() {
+    let home = Home::new();
+    let form = |field: Value| json!({"id": "p", "kind": "form", "fields": [field]});
+    for (panel, said) in [
+        (json!({"id": "p", "kind": "barchart"}), "did you mean `bar_chart`?"),
+        (json!({"id": "p", "kind": "game"}), "no panel of the kind `game`"),
+        (json!({"id": "p", "kind": "checkbox"}), "no panel of the kind `checkbox`"),
+        (form(json!({"id": "f", "kind": "chekbox"})), "did you mean `checkbox`?"),
+        (form(json!({"id": "f", "kind": "button", "trigger": "chnage"})), "did you mean `change`?"),
+        (form(json!({"id": "f", "kind": "button", "trigger": {"type": "alway"}})), "did you mean `always`?"),
+        (form(json!({"id": "f", "kind": "button", "emit": "redirect"})), "did you mean `redirection`?"),
+    ] {
+        assert_contains(home.error("smart_panel.publish", panel), &["invalid_argument", said]);
+    }
+    assert!(panels(&home).is_empty());
+}

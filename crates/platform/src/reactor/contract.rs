@@ -131,6 +131,8 @@ impl Argument {
     fn take(&self, inputs: &mut Map<String, Value>, are_text: bool) -> Result<Term> {
         let Self { name, kind, .. } = self;
         let value = match inputs.shift_remove(name) {
+            // A browser sends nothing for a box that is not ticked.
+            None if are_text && *kind == Type::Boolean => false.into(),
             None => return Err(bad_input(name, format!("`{name}` is missing"))),
             Some(Value::String(text)) if are_text => kind.read(text),
             Some(value) => value,

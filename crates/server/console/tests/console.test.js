@@ -218,9 +218,11 @@ test("every kind of panel draws, and users' text stays text", async () => {
   ];
   await publish({ id: "all", kind: "dashboard", props: { title: markup } });
   const charts = ["bar_chart", "line_chart", "area_chart", "pie_chart", "scatter", "funnel"];
-  for (const kind of ["metric", "gauge", "table", "list", "timeline", "heatmap", ...charts, "constructor"]) {
+  for (const kind of ["metric", "gauge", "table", "list", "timeline", "heatmap", ...charts]) {
     await publish({ id: kind, kind, rows, props: { parent: "all" } });
   }
+  const odd = ["panel(odd, constructor, default)", "panel_prop(odd, parent, all)"];
+  await server.call("logic.assert", { namespace: "_panels", facts: odd });
   const content = `# Notes\n\n**Bold** ${markup} [bad](javascript:alert(3)) ![far](https://example.com/x.png)`;
   await publish({ id: "notes", kind: "markdown", props: { parent: "all", content } });
   for (const [id, parent] of ["xy", "yx"]) await publish({ id, kind: "dashboard", props: { parent } });

@@ -56,6 +56,9 @@ fn a_rule_answers_typed_inputs_with_named_outputs_and_a_certificate() {
     server.call("reactor.expose", json!({"rule": "echo", "modes": modes}));
     let echoed = server.get("/r/echo?a=true&b=true&c=%5B1,%22a%22%5D&d=%7B%22k%22:2%7D").1;
     assert_eq!(echoed["results"], json!([{"w": "true", "x": true, "y": [1, "a"], "z": {"k": 2}}]));
+    let unticked = server.send("POST", "/r/echo", &headers, "a=x&c=%5B%5D&d=%7B%7D");
+    assert_contains(unticked.body(), &[r#""x":false"#]);
+    assert_eq!(server.post("/r/echo", json!({"a": "x", "c": [], "d": {}})).1["error"]["field"], "b");
 
     assert_eq!(server.request("GET", "/r/quote?item=bolt&count=3", "", Value::Null).0, 401);
     for stranger in [["--user", "eve"], ["--namespace", "elsewhere"]] {

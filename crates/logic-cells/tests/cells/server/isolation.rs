@@ -40,6 +40,7 @@ fn examples() -> Value {
         "schedules.set": [{"name": "thing", "every": 100000, "then": "true"}],
         "logic.clauses": [{"predicate": "p/1"}],
         "logic.configure": [{"engine": "iso"}],
+        "smart_panel.publish": [{"id": "thing", "kind": "table"}],
         "logic.watch": [goal, {"since": 0}],
         "batteries.install_many": [{"ids": ["inventory"]}],
         "batteries.remove": [{"id": "inventory"}],

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use cells_cell::{Assert, Forget, Operation, Outcome, Prolog, Selection};
+use cells_gateway::arguments::nearest;
 use cells_gateway::{About, Code, DEFAULT_NAMESPACE, Effect, Error, Result, Tool};
 use cells_syntax::Term;
 use schemars::JsonSchema;
@@ -12,6 +13,15 @@ use serde_json::{Map, Value, json};
 use super::{FACTS, Source, list, panels};
 use crate::json::to_term;
 use crate::{Call, Services};
+
+/// What the console draws and acts on.
+const PANEL_KINDS: &str = "table list metric gauge bar_chart line_chart area_chart pie_chart scatter heatmap \
+    timeline funnel markdown doc form dashboard";
+const FIELD_KINDS: &str =
+    "text_input textarea rich_text number_input date_input dropdown select radio checkbox file_upload button";
+const TRIGGER_TYPES: &str = "once asap auto always repeat on_event";
+const EVENTS: &str = "change focus submit manual";
+const EMITS: &str = "replacement event trigger redirection";
 
 /// Publish a panel, which the console then shows and keeps up to date. Publishing an id again replaces it.
 #[derive(Debug, Deserialize, JsonSchema)]
@@ -66,6 +76,19 @@ fn invalid(parameter: &str, message: String) -> Error {
     Error::new(Code::InvalidArgument, message).with("parameter", parameter)
 }
 
+/// Refuses a word that is not among those `known`.
+fn one_of(parameter: &str, what: &str, word: &str, known: &str) -> Result<()> {
+    if known.split(' ').any(|it| it == word) {
+        return Ok(());
+    }
+    let near = nearest(word, known.split(' ')).map(|near| format!("did you mean `{near}`? "));
+    Err(invalid(parameter, format!("the console has no {what} `{word}`")).hint(format!(
+        "{}it has {}",
+        near.unwrap_or_default(),
+        known.replace(' ', ", ")
+    )))
+}
+
 fn fact(name: &str, atoms: &[&str], last: Option<Term>) -> Prolog {
     Term::compound(name, atoms.iter().map(|it| Term::atom(it)).chain(last)).into()
 }
@@ -85,7 +108,25 @@ fn removal(id: &str) -> Vec<Operation> {
     selections.map(|selection| Operation::Forget(Forget { selection, dry_run: false })).collect()
 }
 
+impl Trigger {
+    fn type_and_event(&self) -> [&str; 2] {
+        match self {
+            Self::Event(event) => ["on_event", event],
+            Self::Full { r#type, event } => [r#type, event.as_deref().unwrap_or("manual")],
+        }
+    }
+}
+
 impl Field {
+    fn check_words(&self) -> Result<()> {
+        one_of("fields", "field of the kind", &self.kind, FIELD_KINDS)?;
+        if let Some([r#type, event]) = self.trigger.as_ref().map(Trigger::type_and_event) {
+            one_of("fields", "trigger of the type", r#type, TRIGGER_TYPES)?;
+            one_of("fields", "trigger on the event", event, EVENTS)?;
+        }
+        self.emit.iter().try_for_each(|emit| one_of("fields", "emit", emit, EMITS))
+    }
+
     /// `stored` gives the id under which a field of the same form is kept.
     fn facts<'a>(
         &'a self,
@@ -103,18 +144,22 @@ impl Field {
             facts.push(fact("panel_source", &[id, namespace, query], None));
         }
         facts.extend(self.inputs.iter().map(|input| fact("field_input", &[id, stored(input)], None)));
-        facts.extend(self.trigger.iter().map(|trigger| match trigger {
-            Trigger::Event(event) => fact("field_trigger", &[id, "on_event", event], None),
-            Trigger::Full { r#type, event } => {
-                fact("field_trigger", &[id, r#type, event.as_deref().unwrap_or("manual")], None)
-            }
-        }));
+        let trigger = self.trigger.as_ref().map(Trigger::type_and_event);
+        facts.extend(trigger.map(|[r#type, event]| fact("field_trigger", &[id, r#type, event], None)));
         facts.extend(self.emit.iter().map(|emit| fact("field_emit", &[id, emit], None)));
         Ok(facts)
     }
 }
 
 impl Publish {
+    fn check_words(&self) -> Result<()> {
+        // A field may be published on its own, into the form that it names.
+        if !(self.props.contains_key("parent") && FIELD_KINDS.split(' ').any(|it| it == self.kind)) {
+            one_of("kind", "panel of the kind", &self.kind, PANEL_KINDS)?;
+        }
+        self.fields.iter().try_for_each(Field::check_words)
+    }
+
     fn check_ids(&self) -> Result<()> {
         if self.id.is_empty() {
             return Err(invalid("id", "a panel needs an id".into()));
@@ -139,6 +184,7 @@ impl Tool<Services> for Publish {
 
     fn run(self, call: &Call) -> Result<Value> {
         self.check_ids()?;
+        self.check_words()?;
         let Self { id, kind, namespace, mut props, source, rows, mut fields } = self;
         let group = namespace.unwrap_or_else(|| DEFAULT_NAMESPACE.into());
         let home = source.clone().unwrap_or(Source { namespace: None, query: String::new() });
