@@ -4,16 +4,17 @@
 //! column is an integer or bytes, and none is null.
 
 pub mod fence;
+mod pool;
 #[cfg(feature = "postgres")]
 mod postgres;
 pub mod schema;
 mod sqlite;
 mod wal;
 
-use std::sync::{Condvar, Mutex, PoisonError};
+pub use pool::Database;
 
+use crate::Result;
 use crate::seal::Name;
-use crate::{Error, Options, Result, lock};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Param<'a> {
@@ -181,81 +182,3 @@ impl dyn Connection + '_ {
 }
 
 type Connect = Box<dyn Fn() -> Result<Box<dyn Connection>> + Send + Sync>;
-
-/// A bounded pool of connections, opened as they are needed.
-pub struct Database {
-    connect: Connect,
-    pool: Mutex<Pool>,
-    returned: Condvar,
-    /// For people to read, and so without any password.
-    pub location: String,
-}
-
-struct Pool {
-    idle: Vec<Box<dyn Connection>>,
-    vacancies: usize,
-}
-
-/// A place in the pool, given back even if its holder panics.
-struct Loan<'a>(&'a Database, Option<Box<dyn Connection>>);
-
-impl Drop for Loan<'_> {
-    fn drop(&mut self) {
-        let mut pool = lock(&self.0.pool);
-        pool.idle.extend(self.1.take());
-        pool.vacancies += 1;
-        self.0.returned.notify_one();
-    }
-}
-
-impl Database {
-    pub fn new(options: &Options) -> Result<Self> {
-        let (location, connect) = match &options.database_url {
-            None => sqlite::connector(&options.home)?,
-            #[cfg(feature = "postgres")]
-            Some(url) => postgres::connector(url)?,
-            #[cfg(not(feature = "postgres"))]
-            Some(_) => return Err(Error::Setting("this build lacks the feature `postgres`".into())),
-        };
-        let pool = Mutex::new(Pool { idle: Vec::new(), vacancies: options.connections.max(1) });
-        Ok(Self { connect, pool, returned: Condvar::new(), location })
-    }
-
-    /// A connection outside the pool.
-    pub fn connect(&self) -> Result<Box<dyn Connection>> {
-        (self.connect)()
-    }
-
-    /// Lends a connection. `work` must not ask for another, and runs again if an idle one turns out dead.
-    pub fn with<T>(&self, mut work: impl FnMut(&mut dyn Connection) -> Result<T>) -> Result<T> {
-        loop {
-            let waited = self.returned.wait_while(lock(&self.pool), |pool| pool.vacancies == 0);
-            let mut pool = waited.unwrap_or_else(PoisonError::into_inner);
-            pool.vacancies -= 1;
-            let idle = pool.idle.pop();
-            drop(pool);
-            let (mut loan, was_idle) = (Loan(self, None), idle.is_some());
-            let mut connection = idle.map_or_else(&self.connect, Ok)?;
-            match work(connection.as_mut()) {
-                Err(Error::Unreachable(_)) if was_idle => {}
-                lost @ Err(Error::Unreachable(_) | Error::OutcomeUnknown(_)) => return lost,
-                outcome => {
-                    loan.1 = Some(connection);
-                    return outcome;
-                }
-            }
-        }
-    }
-
-    pub fn query(&self, sql: &str, params: &[Param<'_>]) -> Result<Vec<Tuple>> {
-        self.with(|connection| connection.query(sql, params))
-    }
-
-    pub fn one(&self, sql: &str, params: &[Param<'_>]) -> Result<Option<Tuple>> {
-        self.with(|connection| connection.one(sql, params))
-    }
-
-    pub fn scrub(&self) -> Result<()> {
-        self.with(|connection| connection.scrub())
-    }
-}

@@ -112,3 +112,20 @@ fn a_database_that_cannot_be_written_is_not_read() {
     home.point_at(Some(replica + "&target_session_attrs=any"));
     assert_contains(home.ok(&["backup", "copy"]), &["1 clause"]);
 }
+
+#[test]
+fn a_node_makes_do_with_the_connections_that_the_database_allows() {
+    let Some(database) = postgresql::Server::shared().unwrap() else { return };
+    let url = database.create_database().unwrap();
+    let mut admin = postgres::Client::connect(&url, postgres::NoTls).unwrap();
+    let name = url.rsplit('/').next().unwrap();
+    admin.batch_execute(&format!("CREATE ROLE few LOGIN; ALTER DATABASE {name} OWNER TO few")).unwrap();
+    let home = Home::on(Some(url.replace("cells@", "few@")));
+    let node = Server::start(&home);
+    admin.batch_execute("ALTER ROLE few CONNECTION LIMIT 0").unwrap();
+    at_once(16, |n| {
+        for turn in 0..5 {
+            node.call("logic.assert", json!({"namespace": format!("c{n}"), "facts": [format!("n({turn})")]}));
+        }
+    });
+}
