@@ -29,7 +29,8 @@ impl Transport<RoleServer> for Stdio {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        async { tokio::task::spawn_blocking(move || write(&message)).await? }
+        let written = tokio::task::spawn_blocking(move || write(&message));
+        async { written.await? }
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
