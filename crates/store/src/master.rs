@@ -55,7 +55,8 @@ impl Master {
 
     /// The master key in force, which cannot be rotated until this transaction ends.
     pub fn hold(&self, sql: &mut dyn Connection) -> Result<Key> {
-        let home = sql.one("UPDATE home SET format = format RETURNING wrapped", params![])?;
+        sql.lock_master_key(false)?;
+        let home = sql.one("SELECT wrapped FROM home", params![])?;
         Ok(self.open(HOME, home.unwrap_or_default().bytes(0))?.1)
     }
 
@@ -107,9 +108,10 @@ impl Store {
         };
         let (shared, new) = (self.shared.clone(), next.clone());
         self.shared.transact(HOME, move |sql| {
+            sql.lock_master_key(true)?;
             let old = shared.master.hold(sql)?;
             sql.execute("UPDATE home SET wrapped = ?1", params![&new.wrap(HOME, &shared.key)])?;
-            for row in sql.query("SELECT id, wrapped FROM cells", params![])? {
+            for row in sql.query("SELECT id, wrapped FROM cells ORDER BY id", params![])? {
                 let key = old.unwrap_key(row.int(0), row.bytes(1)).ok_or(Error::damaged("a cell's key"))?;
                 let wrapped = new.wrap(row.int(0), &key);
                 sql.execute("UPDATE cells SET wrapped = ?1 WHERE id = ?2", params![&wrapped, row.int(0)])?;

@@ -50,14 +50,14 @@ impl Store {
             let Prepared { view, batch: own, change } = self.shared.prepare(draft, Ticket::MAX)?;
             batch.extend(own);
             let change = change.map(|(work, commit, folds)| {
-                works.push((view.cell().id, work));
+                works.push((self.shared.order_of(&view.state), work));
                 (commit, folds)
             });
             pending.push((view, change));
         }
         // Processes must take their locks in one order.
-        works.sort_by_key(|(cell, _)| *cell);
-        let order = works.first().map_or(crate::master::HOME, |(cell, _)| *cell);
+        works.sort_by_key(|(order, _)| *order);
+        let order = works.first().map_or(crate::master::HOME, |(order, _)| *order);
         let work: Work = Box::new(move |sql| works.iter().try_for_each(|(_, work)| work(sql)));
         self.shared.submit(batch.into_job(&self.shared.key, order, Some(work))?)?;
         let after = |(view, change): (View, Option<(Arc<Commit>, bool)>)| match change {
@@ -131,8 +131,14 @@ impl Shared {
     fn commit(self: &Arc<Self>, draft: Draft, ticket: Ticket) -> Result<View> {
         let Prepared { view, batch, change } = self.prepare(draft, ticket)?;
         let Some((work, commit, folds)) = change else { return self.apply(batch).map(|()| view) };
-        self.submit(batch.into_job(&self.key, view.cell().id, Some(work))?)?;
+        self.submit(batch.into_job(&self.key, self.order_of(&view.state), Some(work))?)?;
         Ok(self.publish(&view.state, &commit, folds))
+    }
+
+    /// A commit's place in its group. New cells go first and by name, since each process draws its own id for one.
+    fn order_of(&self, state: &State) -> i64 {
+        let by_name = || (u128::from_be_bytes(state.cell.scope.name(&self.key)) as i64) | i64::MIN;
+        if state.revision == 0 { by_name() } else { state.cell.id }
     }
 
     fn prepare(self: &Arc<Self>, mut draft: Draft, ticket: Ticket) -> Result<Prepared> {

@@ -144,9 +144,16 @@ impl Batch {
         }
     }
 
+    /// The job of a batch that goes with no commit. It takes its place among the commits of the cell that it is about.
+    fn into_own_job(self, home: &Key) -> Result<Job> {
+        let order = self.writes.iter().filter_map(|(_, about, _)| Some(about.as_ref()?.id)).min();
+        self.into_job(home, order.unwrap_or(i64::MAX), None)
+    }
+
     /// Seals everything on the caller's thread, and gives the job that runs `first` and then this batch.
     pub(crate) fn into_job(self, home: &Key, order: i64, first: Option<Work>) -> Result<Job> {
         let (mut steps, mut appendix) = (Vec::from_iter(first), Appendix::default());
+        let start = steps.len();
         for (shelf, about, write) in self.writes {
             let (cell, sealer) = about.as_ref().map_or((HOME, home), |cell| (cell.id, &cell.key));
             match write {
@@ -178,7 +185,8 @@ impl Batch {
                     let names = [scope.owner(home), scope.name(home)];
                     steps.push(Box::new(move |sql| unchanged(sql, &names, id, revision)));
                 }
-                Write::Ring => steps.push(Box::new(move |sql| crate::cell::ring(sql, cell))),
+                // A commit locks the cell's row before its records, so this must too.
+                Write::Ring => steps.insert(start, Box::new(move |sql| crate::cell::ring(sql, cell))),
                 Write::Log { id, value } => {
                     appendix.entries.push(Entry::seal(shelf.name(home), cell, sealer, id, &value));
                 }
@@ -199,7 +207,7 @@ impl Store {
     /// Commits several batches with one sync. Each succeeds or fails by itself.
     pub fn apply_each(&self, batches: Vec<Batch>) -> Vec<Result<()>> {
         let count = batches.len();
-        let jobs = batches.into_iter().map(|batch| batch.into_job(&self.shared.key, i64::MAX, None));
+        let jobs = batches.into_iter().map(|batch| batch.into_own_job(&self.shared.key));
         let outcomes = match jobs.collect() {
             Ok(jobs) => self.shared.submit_each(jobs),
             Err(error) => vec![Err(error); count],
@@ -211,7 +219,7 @@ impl Store {
 
 impl crate::Shared {
     pub(crate) fn apply(&self, batch: Batch) -> Result<()> {
-        if batch.is_empty() { Ok(()) } else { self.submit(batch.into_job(&self.key, i64::MAX, None)?) }
+        if batch.is_empty() { Ok(()) } else { self.submit(batch.into_own_job(&self.key)?) }
     }
 }
 

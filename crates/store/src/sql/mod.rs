@@ -131,6 +131,10 @@ pub trait Connection: Send {
     /// Makes writes to a table fail with [`Error::Moved`] to `place`, which is an SQL string; or work again.
     fn refuse_writes(&mut self, table: &str, place: Option<&str>) -> Result<()>;
     fn begin(&mut self, purpose: Purpose) -> Result<()>;
+    /// Holds the master key's lock until the transaction ends. Where writers run one at a time, none is needed.
+    fn lock_master_key(&mut self, _alone: bool) -> Result<()> {
+        Ok(())
+    }
     /// Returns once the transaction is on disk.
     fn commit(&mut self) -> Result<()>;
     /// Tells listeners of a change to a cell, once the transaction has committed.

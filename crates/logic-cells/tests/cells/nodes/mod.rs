@@ -67,6 +67,22 @@ fn tenants_who_spend_on_several_nodes_never_deadlock() {
 }
 
 #[test]
+fn nodes_that_make_the_same_cells_and_write_to_others_never_deadlock() {
+    let Some(database) = postgresql::Server::start(|_| Ok(())).unwrap() else { return };
+    let home = Home::on(database.create_database().ok());
+    let nodes = at_once(2, |_| Server::start(&home));
+    at_once(24, |n| {
+        for turn in 0..12 {
+            for cell in [format!("new{}_{turn}", n / 4), format!("old{}", (n / 2 + turn) % 6)] {
+                nodes[n % 2]
+                    .call("logic.assert", json!({"namespace": cell, "facts": [format!("n({n}, {turn})")]}));
+            }
+        }
+    });
+    assert!(!std::fs::read_to_string(database.directory.join("log")).unwrap().contains("deadlock detected"));
+}
+
+#[test]
 fn a_watch_misses_nothing_across_a_restart_of_the_database() {
     let Some(database) = postgresql::Server::start(|_| Ok(())).unwrap() else { return };
     let home = Home::on(database.create_database().ok());

@@ -26,6 +26,7 @@ const SESSION: &str = "
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
 /// The advisory lock that migrations take: `cells` in ASCII.
 const MIGRATION_LOCK: i64 = 0x63_65_6c_6c_73;
+const MASTER_KEY_LOCK: i64 = MIGRATION_LOCK + 1;
 /// The SQLSTATE with which a store that has moved refuses a write.
 const MOVED: &str = "LC001";
 /// So many statements are sent ahead at most, since each holds a copy of its parameters.
@@ -203,6 +204,11 @@ impl Connection for Postgres {
                 self.script(&format!("{WRITE}; SELECT pg_advisory_xact_lock({MIGRATION_LOCK})"))
             }
         }
+    }
+
+    fn lock_master_key(&mut self, alone: bool) -> Result<()> {
+        let mode = if alone { "" } else { "_shared" };
+        self.post(&format!("SELECT pg_advisory_xact_lock{mode}({MASTER_KEY_LOCK})"), &[])
     }
 
     fn commit(&mut self) -> Result<()> {
