@@ -80,7 +80,7 @@ fn a_release_cannot_take_cases_from_the_targets_tests() {
 
 #[test]
 fn a_contract_that_is_served_after_the_checks_still_holds() {
-    let home = Home::new().with_fork(SHOP);
+    let home = Home::on(None).with_fork(SHOP);
     home.develop(&SHOP.replace("P < 5", "P < 5, assertz(asked(X))"));
     let node = &mut node(&home);
     let run = Run::start(node, json!({"effects": ["release.promote"]}));
