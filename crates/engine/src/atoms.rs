@@ -113,8 +113,10 @@ pub struct Atoms {
     entries: Vec<Entry>,
     by_text: HashTable<u32>,
     vacant: Vec<u32>,
-    /// Short names that were lately interned, which are most of those that come next.
-    recent: Box<[(ShortName, Atom); RECENT]>,
+    /// Short names that were lately interned, which are most of those that come next. It is empty until as many have
+    /// been interned as it has places, since it would be a large part of a worker that does little.
+    recent: Vec<(ShortName, Atom)>,
+    missed: usize,
     hasher: foldhash::fast::RandomState,
 }
 
@@ -128,7 +130,8 @@ impl Atoms {
             entries: Vec::new(),
             by_text: HashTable::new(),
             vacant: Vec::new(),
-            recent: Box::new([NOT_RECENT; RECENT]),
+            recent: Vec::new(),
+            missed: 0,
             hasher: Default::default(),
         };
         for code in 0..128 {
@@ -149,11 +152,10 @@ impl Atoms {
             return Atom(code.into());
         }
         let Some(short) = ShortName::of(name.as_bytes()) else { return self.look_up(name) };
-        let place = short.place();
-        if self.recent[place].0 != short {
-            self.recent[place] = (short, self.look_up(name));
-        }
-        self.recent[place].1
+        self.recall(short).unwrap_or_else(|| {
+            let atom = self.look_up(name);
+            self.remember(short, atom)
+        })
     }
 
     /// The atom that a flat term is, if it is one. A recent one is known by its bytes, without decoding them.
@@ -164,11 +166,25 @@ impl Atoms {
         };
         // No name has such a length, so bytes and names never pass for each other.
         let short = ShortName(first, last, !length);
-        let place = short.place();
-        if self.recent[place].0 != short {
-            self.recent[place] = (short, self.intern(term.as_atom()?));
+        self.recall(short).or_else(|| {
+            let atom = self.intern(term.as_atom()?);
+            Some(self.remember(short, atom))
+        })
+    }
+
+    #[inline(always)]
+    fn recall(&self, name: ShortName) -> Option<Atom> {
+        self.recent.get(name.place()).filter(|recent| recent.0 == name).map(|recent| recent.1)
+    }
+
+    #[inline(always)]
+    fn remember(&mut self, name: ShortName, atom: Atom) -> Atom {
+        match self.recent.get_mut(name.place()) {
+            Some(recent) => *recent = (name, atom),
+            None if self.missed < RECENT => self.missed += 1,
+            None => self.recent = vec![NOT_RECENT; RECENT],
         }
-        Some(self.recent[place].1)
+        atom
     }
 
     fn look_up(&mut self, name: &str) -> Atom {
