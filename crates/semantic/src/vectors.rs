@@ -77,27 +77,31 @@ impl Vectors {
         if !self.fits(question) {
             return Vec::new();
         }
-        let (signs, likeness): (Vec<u64>, _) = (question.signs().collect(), self.likeness(question));
-        let mut counts = vec![0; self.width + 1];
-        let distance = |(theirs, &id): (&[u64], &Id)| {
-            let differing = || theirs.iter().zip(&signs).map(|(a, b)| (a ^ b).count_ones()).sum::<u32>();
-            let distance = if is_wanted(id) { differing() } else { u32::MAX };
-            counts.get_mut(distance as usize).into_iter().for_each(|count| *count += 1);
-            distance
-        };
-        let distances: Vec<u32> =
-            self.signs.chunks_exact(signs.len()).zip(&self.owners).map(distance).collect();
-        let mut nearer = 0;
-        let is_enough = |count: &usize| {
-            nearer += count;
-            nearer >= COMPARED.max(limit)
-        };
-        let furthest = counts.iter().position(is_enough).unwrap_or(self.width) as u32;
-        let near = (0..).zip(distances).filter(|&(_, distance)| distance <= furthest);
-        let mut scores = near.map(|(place, _)| (self.owners[place as usize], likeness(place))).collect();
+        let near = nearest_signs(self, &Vec::from_iter(question.signs()), COMPARED.max(limit), is_wanted);
+        let likeness = self.likeness(question);
+        let mut scores =
+            near.into_iter().map(|place| (self.owners[place as usize], likeness(place))).collect();
         keep_best(&mut scores, limit);
         scores
     }
+}
+
+/// The places of the `count` wanted vectors whose signs differ least from these, and of those that tie with them.
+#[multiversion::multiversion(targets("x86_64+popcnt"))]
+fn nearest_signs(vectors: &Vectors, signs: &[u64], count: usize, is_wanted: impl Fn(Id) -> bool) -> Vec<u32> {
+    let (mut near, mut counts) = (Vec::new(), vec![0; vectors.width + 1]);
+    let (mut furthest, mut within) = (vectors.width, 0);
+    for (place, theirs) in vectors.signs.chunks_exact(signs.len()).enumerate() {
+        let distance: usize = theirs.iter().zip(signs).map(|(a, b)| (a ^ b).count_ones() as usize).sum();
+        if distance <= furthest && is_wanted(vectors.owners[place]) {
+            near.push((place as u32, distance));
+            (counts[distance], within) = (counts[distance] + 1, within + 1);
+            while within - counts[furthest] >= count {
+                (within, furthest) = (within - counts[furthest], furthest - 1);
+            }
+        }
+    }
+    near.into_iter().filter(|&(_, distance)| distance <= furthest).map(|(place, _)| place).collect()
 }
 
 #[cfg(test)]
