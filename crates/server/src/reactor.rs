@@ -116,7 +116,7 @@ async fn public(
     asked.idempotency_key = asked.idempotency_key.map(|key| format!("{token} {key}"));
     let admit = move |platform: &cells_platform::Platform| {
         let endpoint = Public::find(platform, &token, &slug)?;
-        endpoint.admit(platform, &asked.inputs, asked.is_form)?;
+        endpoint.admit(platform, &asked.inputs, reactor::Sent::new(asked.is_form, asked.is_safe))?;
         Ok((asked.arguments(&slug, Some(endpoint.namespace())), endpoint.owner))
     };
     let (arguments, owner) = app.blocking(admit).await?;

@@ -101,6 +101,25 @@ fn nested(term: TermRef<'_>, syntax: &Syntax, depth: usize) -> Value {
         .unwrap_or_else(|| items.iter().map(|it| nested(*it, syntax, depth + 1)).collect())
 }
 
+/// How a request's inputs came.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sent {
+    Json,
+    /// As text, by a verb that only reads.
+    Query,
+    Form,
+}
+
+impl Sent {
+    pub fn new(as_text: bool, only_reads: bool) -> Self {
+        match (as_text, only_reads) {
+            (false, _) => Self::Json,
+            (true, true) => Self::Query,
+            (true, false) => Self::Form,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Argument {
     pub name: String,
@@ -128,13 +147,13 @@ impl Argument {
         Ok(Self { name: name.into(), kind, is_input: item.starts_with('+') })
     }
 
-    fn take(&self, inputs: &mut Map<String, Value>, are_text: bool) -> Result<Term> {
+    fn take(&self, inputs: &mut Map<String, Value>, sent: Sent) -> Result<Term> {
         let Self { name, kind, .. } = self;
         let value = match inputs.shift_remove(name) {
             // A browser sends nothing for a box that is not ticked.
-            None if are_text && *kind == Type::Boolean => false.into(),
+            None if sent == Sent::Form && *kind == Type::Boolean => false.into(),
             None => return Err(bad_input(name, format!("`{name}` is missing"))),
-            Some(Value::String(text)) if are_text => kind.read(text),
+            Some(Value::String(text)) if sent != Sent::Json => kind.read(text),
             Some(value) => value,
         };
         match value {
@@ -218,7 +237,7 @@ impl Contract {
         &self,
         view: &View,
         mut inputs: Map<String, Value>,
-        are_text: bool,
+        sent: Sent,
     ) -> Result<(Prolog, Vec<Term>)> {
         let known: Vec<&str> = self.side(true).map(|input| input.name.as_str()).collect();
         if let Some(name) = inputs.keys().find(|name| *name != FACTS && !known.contains(&name.as_str())) {
@@ -230,7 +249,7 @@ impl Contract {
         let (mut values, mut names) = (Vec::new(), Vec::new());
         for argument in &self.arguments {
             values.push(if argument.is_input {
-                argument.take(&mut inputs, are_text)?
+                argument.take(&mut inputs, sent)?
             } else {
                 let (first, rest) = argument.name.split_at(1);
                 names.push((first.to_uppercase() + rest).into());

@@ -9,6 +9,7 @@ use cells_cell::{Cell, Reach};
 use cells_gateway::{Caller, Code, Error, Result};
 use cells_store::{Draft, Shelf, Store, View};
 use contract::Contract;
+pub use contract::Sent;
 pub use openapi::document;
 pub use public::{Public, Ration};
 use serde::{Deserialize, Serialize};

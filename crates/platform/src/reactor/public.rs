@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::{Exposure, Opening, no_endpoint};
+use super::{Exposure, Opening, Sent, no_endpoint};
 use crate::{Platform, definition};
 
 const SECOND: Time = 1_000_000;
@@ -91,8 +91,8 @@ impl Public {
     }
 
     /// Takes a request from the ration, unless its inputs are bad. What this refuses costs the owner nothing.
-    pub fn admit(&self, platform: &Platform, inputs: &Map<String, Value>, are_text: bool) -> Result<()> {
-        self.exposure.contract.request(&self.view, inputs.clone(), are_text)?;
+    pub fn admit(&self, platform: &Platform, inputs: &Map<String, Value>, sent: Sent) -> Result<()> {
+        self.exposure.contract.request(&self.view, inputs.clone(), sent)?;
         let (store, Opening { token, ration, .. }) = (platform.store(), &self.opening);
         let (end, base) = self.window(store)?;
         let (floor, mut batch) = (base - i64::from(ration.requests.get()), Batch::default());

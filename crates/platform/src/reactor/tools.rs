@@ -208,7 +208,8 @@ impl Tool<Services> for Invoke {
                 "this rule can reach an effect, so it needs POST",
             ));
         }
-        let (goal, lent) = contract.request(&view, self.inputs, self.form)?;
+        let (goal, lent) =
+            contract.request(&view, self.inputs, super::Sent::new(self.form, self.read_only))?;
         let kept_to = may_act.then(|| contract.clone());
         let vet = kept_to.map(|it| Vet(Arc::new(move |row, syntax| it.row(row, syntax).map(drop))));
         let query = Query { lent, vet, read_only: !may_act, limit: Some(MOST_RESULTS), ..Query::new(goal) };

@@ -58,6 +58,7 @@ fn a_rule_answers_typed_inputs_with_named_outputs_and_a_certificate() {
     assert_eq!(echoed["results"], json!([{"w": "true", "x": true, "y": [1, "a"], "z": {"k": 2}}]));
     let unticked = server.send("POST", "/r/echo", &headers, "a=x&c=%5B%5D&d=%7B%7D");
     assert_contains(unticked.body(), &[r#""x":false"#]);
+    assert_eq!(server.get("/r/echo?a=x&c=%5B%5D&d=%7B%7D").1["error"]["field"], "b");
     assert_eq!(server.post("/r/echo", json!({"a": "x", "c": [], "d": {}})).1["error"]["field"], "b");
 
     assert_eq!(server.request("GET", "/r/quote?item=bolt&count=3", "", Value::Null).0, 401);
