@@ -26,7 +26,7 @@ mod write;
 
 pub use cell::{Cell, Cells};
 pub use cells_worker::{confinement, serve_if_worker};
-pub use certificates::{Certificate, Conclusion, PublicKeys, Replayed, Revoked, Status, Verdict, random};
+pub use certificates::{Certificate, Conclusion, PublicKeys, Replayed, Revoked, Status, Verdict};
 pub use certificates::{content_digest, signed_claims, verify_offline};
 pub use error::{Code, Error, Failure, Place, Result, Warning};
 pub use export::{ExportMark, ExportPart};
@@ -37,7 +37,7 @@ pub use memory::{
     References, Restored, Revision, SnapshotEntry, SourceEntry, Target, Violation, described, is_schema,
     time_text,
 };
-pub use query::fingerprint;
+pub use query::{fingerprint, read_together};
 pub use release::{
     Check, Class, Coverage, Flips, Proposal, Protection, RuleDiff, Rulebook, TestReport, TestResult, Trial,
 };

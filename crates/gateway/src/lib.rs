@@ -12,6 +12,7 @@ mod policy;
 mod reentry;
 mod schema;
 mod step;
+mod ticket;
 mod tool;
 mod upstream;
 
@@ -36,6 +37,7 @@ pub use schema::{Description, Parameter};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 pub use step::{Step, save};
+pub use ticket::Ticket;
 pub use tool::{About, Call, Effect, Entry, Tool};
 use upstream::Upstream;
 pub use upstream::model::{ModelEndpoint, download};

@@ -188,15 +188,22 @@ impl<S: Send + Sync + 'static> Passage<S> {
         budget: Budget,
         tool: impl FnOnce(&Call<S>) -> Result<T>,
     ) -> Result<T> {
-        let caller = Caller { gate: Some(self.clone()), ..self.caller.clone() };
-        let outcome =
-            tool(&Call { state: &self.gateway.0.table.state, caller: &caller, budget, passage: self });
+        let outcome = tool(&self.call(&self.gated_caller(), budget));
         let has_run = match &outcome {
             Ok(_) => true,
             Err(error) => is_unknown(error) || (self.tool.upstream && !is_refusal(error)),
         };
         lock(&self.account).acted |= has_run && !self.tool.effect.can_only_read();
         outcome
+    }
+
+    /// The caller as its tool sees it, with this as the gate to cells.
+    pub fn gated_caller(self: &Arc<Self>) -> Caller {
+        Caller { gate: Some(self.clone()), ..self.caller.clone() }
+    }
+
+    pub fn call<'a>(&'a self, caller: &'a Caller, budget: Budget) -> Call<'a, S> {
+        Call { state: &self.gateway.0.table.state, caller, budget, passage: self }
     }
 
     /// Refuses a call that the balance or a query's budget does not cover.

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use cells_gateway::{Caller, Code, Error, Result, Rights, decode, encode};
-use cells_store::{Batch, Shelf, Store};
+use cells_store::{Batch, Shelf, Store, random};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
@@ -56,8 +56,8 @@ impl Key {
         (Self { id, grant, created: now(), revoked: false, digest: digest(&text) }, text)
     }
 
-    pub fn random(grant: Grant) -> Result<(Self, String)> {
-        Ok(Self::new(grant, &random()?, &random()?))
+    pub fn random(grant: Grant) -> (Self, String) {
+        Self::new(grant, &random(), &random())
     }
 
     pub fn state(&self) -> &'static str {
@@ -105,7 +105,7 @@ impl<'a> Keys<'a> {
     /// Gives the text of a new key, which cannot be had again.
     pub fn create(self, grant: Grant) -> Result<(Key, String)> {
         check(&grant)?;
-        let (key, text) = Key::random(grant)?;
+        let (key, text) = Key::random(grant);
         self.insert(&key)?;
         Ok((key, text))
     }
@@ -193,12 +193,6 @@ fn shelf() -> Shelf {
 /// A key is 256 random bits, so a fast hash is as good as a slow one.
 fn digest(text: &str) -> String {
     hex::encode(Sha256::digest(text))
-}
-
-pub fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|cause| Error::new(Code::Io, format!("no random bytes: {cause}")))?;
-    Ok(bytes)
 }
 
 /// Seconds since 1970.

@@ -43,6 +43,7 @@ pub use operations::Health;
 pub use options::{Options, Retention};
 pub use records::{AuditReport, Batch, EntryId, Record, Shelf};
 use seal::Key;
+pub use seal::random;
 use sql::{Database, fence, params, schema};
 pub use system::is_private;
 pub use watch::Subscription;

@@ -1,6 +1,5 @@
 //! Work that no caller waits for: folding tails, and sweeping out what has expired.
 
-use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex};
@@ -16,7 +15,7 @@ const SWEEP_INTERVAL: Time = 60_000_000;
 /// How long a sweep goes on after the store was dropped.
 const PARTING: Time = 200_000;
 
-/// The database is tidied after this many writes.
+/// The database is tidied after this many commits.
 const TIDY_INTERVAL: u32 = 32;
 
 type Chore = Box<dyn FnOnce() + Send>;
@@ -24,13 +23,12 @@ type Chore = Box<dyn FnOnce() + Send>;
 /// A thread that starts with its first chore, and is waited for when the store is dropped.
 pub struct Upkeep {
     shared: Arc<Shared>,
-    writes: AtomicU32,
     thread: Mutex<Option<(Sender<Chore>, JoinHandle<()>)>>,
 }
 
 impl Upkeep {
     pub fn new(shared: Arc<Shared>) -> Self {
-        Self { shared, writes: 0.into(), thread: Mutex::default() }
+        Self { shared, thread: Mutex::default() }
     }
 
     /// A chore that fails, or finds no thread, is simply due again; and a tail that grows too long is folded
@@ -78,7 +76,8 @@ impl Store {
 
     /// Starts what has come due with one more write.
     pub(crate) fn after_write(&self) {
-        if self.upkeep.writes.fetch_add(1, Relaxed) % TIDY_INTERVAL == TIDY_INTERVAL - 1 {
+        let take = |commits| (commits >= TIDY_INTERVAL).then_some(0);
+        if self.shared.writer.untidied.fetch_update(Relaxed, Relaxed, take).is_ok() {
             let shared = self.shared.clone();
             self.upkeep.schedule(move || drop(shared.database.with(|sql| sql.tidy())));
         }

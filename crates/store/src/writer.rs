@@ -4,6 +4,7 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 
 use crate::records::{Appendix, Chain};
@@ -33,6 +34,8 @@ enum Signal {
 pub struct Writer {
     queue: Mutex<Queue>,
     chain: Mutex<Option<Chain>>,
+    /// The commits since the database was last tidied.
+    pub untidied: AtomicU32,
 }
 
 #[derive(Default)]
@@ -115,6 +118,7 @@ impl Shared {
                 _ => break outcome,
             }
         };
+        self.writer.untidied.fetch_add(1, Ordering::Relaxed);
         // Where it is not certain what was written, the chain must not go on.
         *kept = match &written {
             Ok((_, chain)) => Some(*chain),

@@ -14,7 +14,7 @@ pub enum Quoted {
 
 /// What a stored record quotes, if it is one of certificates.
 pub fn quoted(record: &[u8]) -> Option<Quoted> {
-    let is_real = |kept: &Kept| kept.jws.starts_with("ey");
+    let is_real = |kept: &Kept| kept.jws.header.starts_with(r#"{"alg""#);
     match stored::decode::<Kept>(record).ok().filter(is_real) {
         Some(kept) => Some(Quoted::Query(kept.quotes())),
         None => {

@@ -5,14 +5,14 @@ use std::time::{Duration, Instant};
 
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD as BASE64;
-use cells_store::{Batch, Shelf, Store};
+use cells_store::{Batch, Shelf, Store, random};
 use ed25519_dalek::{Signature, Signer as _, SigningKey, VerifyingKey};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 use crate::threads::lock;
-use crate::{Cells, Code, Error, Result, stored};
+use crate::{Cells, Result, stored};
 
 const SHELF: &str = "signing";
 const RECORD: &str = "keys";
@@ -44,13 +44,6 @@ pub struct PublicKeys {
     pub keys: Vec<Value>,
 }
 
-pub fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| Error::new(Code::Io, format!("the system gives no random numbers: {error}")))?;
-    Ok(bytes)
-}
-
 impl Keys {
     pub fn current(&self, store: &Store) -> Result<Arc<Signer>> {
         let mut cached = lock(&self.0);
@@ -60,8 +53,7 @@ impl Keys {
         let ring = ring(store, false)?;
         let key = SigningKey::from_bytes(&ring.secret);
         let header = json!({"alg": "EdDSA", "kid": key_id(key.verifying_key().as_bytes())});
-        let signer =
-            Arc::new(Signer { key, header: BASE64.encode(header.to_string()), cursor_key: ring.cursor_key });
+        let signer = Arc::new(Signer { key, header: header.to_string(), cursor_key: ring.cursor_key });
         *cached = Some((Instant::now(), signer.clone()));
         Ok(signer)
     }
@@ -75,9 +67,9 @@ fn ring(store: &Store, rotate: bool) -> Result<Ring> {
         let mut ring = match &record {
             Some(record) if !rotate => return stored::decode(&record.value),
             Some(record) => stored::decode(&record.value)?,
-            None => Ring { secret: [0; 32], public: Vec::new(), cursor_key: random()? },
+            None => Ring { secret: [0; 32], public: Vec::new(), cursor_key: random() },
         };
-        ring.secret = random()?;
+        ring.secret = random();
         ring.public.push(SigningKey::from_bytes(&ring.secret).verifying_key().to_bytes());
         let mut batch = Batch::default();
         batch.put_if(&shelf, RECORD, stored::encode(&ring), None, record.map(|record| record.version));
@@ -94,14 +86,30 @@ fn key_id(public: &[u8; 32]) -> String {
         .encode(Sha256::digest(format!(r#"{{"crv":"Ed25519","kty":"OKP","x":"{}"}}"#, BASE64.encode(public))))
 }
 
+/// A JWS as it is stored: its parts, without the third that base64 adds.
+#[derive(Serialize, Deserialize)]
+pub struct Jws {
+    pub header: String,
+    pub claims: String,
+    signature: Vec<u8>,
+}
+
+impl Jws {
+    pub fn compact(&self) -> String {
+        format!("{}.{}", self.signed(), BASE64.encode(&self.signature))
+    }
+
+    fn signed(&self) -> String {
+        let mut signed = BASE64.encode(&self.header) + ".";
+        BASE64.encode_string(&self.claims, &mut signed);
+        signed
+    }
+}
+
 impl Signer {
-    pub fn sign(&self, claims: &[u8]) -> String {
-        let mut jws = format!("{}.", self.header);
-        BASE64.encode_string(claims, &mut jws);
-        let signature = self.key.sign(jws.as_bytes());
-        jws.push('.');
-        BASE64.encode_string(signature.to_bytes(), &mut jws);
-        jws
+    pub fn sign(&self, claims: String) -> Jws {
+        let unsigned = Jws { header: self.header.clone(), claims, signature: Vec::new() };
+        Jws { signature: self.key.sign(unsigned.signed().as_bytes()).to_bytes().into(), ..unsigned }
     }
 
     pub fn cursor_key(&self) -> &[u8] {

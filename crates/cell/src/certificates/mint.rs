@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use cells_analysis::Findings;
-use cells_store::{Batch, EntryId};
+use cells_store::{Batch, EntryId, random};
 use cells_syntax::builtins::Tier;
 use cells_syntax::{Syntax, Term, clause_parts};
 use cells_worker::{End, Position, Write, confinement};
 use serde::Serialize;
 
-use super::keys::{Signer, random};
+use super::keys::Signer;
 use super::{ADMISSIONS, Kept, QUERIES, Replay, STATUSES, Status, Subject, digest, digest_answers};
 use crate::inspect::one_line;
 use crate::query::Proved;
@@ -64,7 +64,7 @@ struct QueryClaims<'a> {
     answers: usize,
     complete: bool,
     what_if: bool,
-    rules: &'a [String],
+    rules: BTreeSet<&'a String>,
     rules_basis: &'static str,
     /// The receipts of its tool calls, and the certificates of the queries that they ran in other cells.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -163,7 +163,6 @@ impl Cell<'_> {
         let calls = &proof.calls.made;
         let rules: BTreeSet<_> =
             proof.rules.iter().chain(calls.iter().flat_map(|call| &call.rules)).collect();
-        let rules: Vec<String> = rules.into_iter().cloned().collect();
         let mut content = vec![("goal".into(), plan.text(syntax))];
         let added = done.report.writes.iter().filter_map(|write| match write {
             Write::Append(clause) | Write::Prepend(clause) => Some(clause),
@@ -191,7 +190,7 @@ impl Cell<'_> {
                 answers: done.rows.len(),
                 complete: done.end == End::Exhausted && proof.calls.summary().failed.is_empty(),
                 what_if: !plan.setup.is_empty(),
-                rules: &rules,
+                rules,
                 rules_basis: "runtime",
                 receipts: calls.iter().flat_map(|call| &call.receipt).collect(),
                 certificates: calls.iter().flat_map(|call| &call.certificate).collect(),
@@ -199,7 +198,6 @@ impl Cell<'_> {
             content,
             answers: Some(&done.rows),
             subject: Subject::Query {
-                rules: rules.clone(),
                 replay: repeatable.then(|| Replay {
                     plan: plan.clone(),
                     inputs,
@@ -215,14 +213,14 @@ impl Cell<'_> {
 
     pub(super) fn seal(&self, unsigned: Unsigned<'_, impl Serialize>, signer: &Signer) -> Result<Kept> {
         let Unsigned { id, revision, tier, claims, mut content, answers, subject } = unsigned;
-        let salt = random()?;
+        let salt = random();
         content.push(("namespace".into(), self.scope.namespace.clone()));
         let digests = content.iter().map(|(name, text)| (name.as_str(), digest(&salt, text)));
         let digests = digests.chain(answers.map(|rows| ("answers", digest_answers(&salt, rows)))).collect();
         let iat = cells_store::now() / 1_000_000;
         let (engine, confinement) = (crate::tier_name(tier), confinement(tier));
         let claims = Claims { jti: id, iat, revision, own: claims, engine, confinement, digests };
-        let jws = signer.sign(to_json(&claims).as_bytes());
+        let jws = signer.sign(to_json(&claims));
         Ok(Kept { jws, salt, content, subject })
     }
 }

@@ -14,7 +14,7 @@ use cells_store::Shelf;
 use cells_syntax::{Indicator, Term};
 use cells_worker::Position;
 pub use erase::{Quoted, quoted};
-pub use keys::{Keys, PublicKeys, random};
+pub use keys::{Keys, PublicKeys};
 pub use mint::Admission;
 pub use replay::Replayed;
 pub use revoke::{Conclusion, Revoked};
@@ -37,7 +37,7 @@ type Salt = [u8; 16];
 /// A certificate as it is stored, sealed under its cell's key.
 #[derive(Serialize, Deserialize)]
 struct Kept {
-    jws: String,
+    jws: keys::Jws,
     salt: Salt,
     /// The texts whose digests are signed, by name.
     content: Vec<(String, String)>,
@@ -49,7 +49,7 @@ enum Subject {
     /// A refused rule has no place.
     Rule { place: Option<(Indicator, Position)>, supersedes: Option<String> },
     /// A query that saw the uncommitted writes of its batch has no replay.
-    Query { rules: Vec<String>, replay: Option<Replay> },
+    Query { replay: Option<Replay> },
     /// A proof's call of a tool, with the rules that the tool's own query exercised.
     Call { rules: Vec<String>, agent: String },
 }
@@ -118,29 +118,25 @@ impl Cells {
         let kept = self.kept(caller, id)?;
         let (status, superseded_by) = match &kept.subject {
             Subject::Rule { .. } => self.status(caller, id)?,
-            Subject::Query { rules, .. } | Subject::Call { rules, .. }
-                if self.revoked(caller, rules)?.is_empty() =>
-            {
-                (Status::Current, None)
-            }
-            Subject::Query { .. } | Subject::Call { .. } => (Status::Revoked, None),
+            _ if self.revoked(caller, &kept.rules())?.is_empty() => (Status::Current, None),
+            _ => (Status::Revoked, None),
         };
         Ok(Certificate {
             reference: self.reference(id),
             status,
             superseded_by,
-            claims: keys::part(&kept.jws, 1).unwrap_or_default(),
+            claims: kept.claims(),
             content: kept.content.into_iter().map(|(name, text)| (name, text.into())).collect(),
             salt: BASE64.encode(kept.salt),
-            jws: kept.jws,
+            jws: kept.jws.compact(),
         })
     }
 
     pub fn verify(&self, caller: &Caller, id: &str) -> Result<Verdict> {
         let kept = self.kept(caller, id)?;
-        let claims = keys::part(&kept.jws, 1).unwrap_or_default();
+        let claims = kept.claims();
         let mut reasons = Vec::new();
-        if claims["jti"] != id || !self.is_authentic(&kept.jws)? {
+        if claims["jti"] != id || !self.is_authentic(&kept.jws.compact())? {
             reasons.push(UNSIGNED.into());
         }
         let altered =
@@ -149,7 +145,7 @@ impl Cells {
         let authentic = reasons.is_empty();
         let rules = match kept.subject {
             Subject::Rule { .. } => vec![id.into()],
-            Subject::Query { rules, .. } | Subject::Call { rules, .. } => rules,
+            _ => kept.rules(),
         };
         let revoked = self.revoked(caller, &rules)?;
         let status = if revoked.is_empty() { self.status(caller, id)?.0 } else { Status::Revoked };
@@ -228,6 +224,18 @@ impl Cells {
 const UNSIGNED: &str = "no key of this home signed it";
 
 impl Kept {
+    fn claims(&self) -> Value {
+        serde_json::from_str(&self.jws.claims).unwrap_or_default()
+    }
+
+    /// The certificates of the rules that a query or a call exercised.
+    fn rules(&self) -> Vec<String> {
+        match &self.subject {
+            Subject::Call { rules, .. } => rules.clone(),
+            _ => Deserialize::deserialize(&self.claims()["rules"]).unwrap_or_default(),
+        }
+    }
+
     fn text(&self, name: &str) -> &str {
         self.content.iter().find(|(known, _)| known == name).map_or("", |(_, text)| text)
     }

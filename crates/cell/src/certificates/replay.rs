@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::{Replay, Subject, digest_answers, keys};
+use super::{Replay, Subject, digest_answers};
 use crate::query::{Calls, Proof};
 use crate::{Caller, Cells, Code, Error, Result};
 
@@ -33,8 +33,7 @@ impl Cells {
         let mut proof = Proof::new(inputs.clone(), *limits);
         proof.calls = Calls::replaying(calls);
         let done = proof.run(&mut cell.lease(true)?, &mut draft, plan)?;
-        let claims = keys::part(&kept.jws, 1).unwrap_or_default();
-        let identical = claims["digests"]["answers"] == digest_answers(&kept.salt, &done.rows);
+        let identical = kept.claims()["digests"]["answers"] == digest_answers(&kept.salt, &done.rows);
         Ok(Replayed { identical, revision: inputs.revision, answers: done.rows.len() })
     }
 }

@@ -102,7 +102,8 @@ impl Cells {
             after = Some(*last);
             for (entry, bytes) in entries {
                 let kept: Kept = stored::decode(&bytes)?;
-                if matches!(&kept.subject, Subject::Query { rules, .. } if rules.iter().any(|rule| revoked.contains(rule)))
+                // Looking at the text first spares most of the parsing.
+                if revoked.iter().any(|rule| kept.jws.claims.contains(rule) && kept.rules().contains(rule))
                     && caller.may_read(kept.text("namespace"))?
                 {
                     let Wrote { clauses, count } =

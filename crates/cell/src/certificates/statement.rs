@@ -13,7 +13,7 @@ use crate::{Cell, Cells, Code, Error, Result, stored};
 impl Cells {
     /// A compact JWS of these claims, under the key that signs certificates.
     pub fn sign(&self, claims: &Value) -> Result<String> {
-        Ok(self.keys.current(&self.store)?.sign(claims.to_string().as_bytes()))
+        Ok(self.keys.current(&self.store)?.sign(claims.to_string()).compact())
     }
 }
 

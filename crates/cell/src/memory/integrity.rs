@@ -62,7 +62,7 @@ impl Cell<'_> {
         let declare =
             |it: &Indicator| Plan::all(&[], Term::compound("dynamic", [it.to_term()]).as_ref()).goal;
         plan.setup = watches.undefined.iter().map(declare).collect();
-        let mut proof = Proof::new(self.inputs(draft.view())?, limits);
+        let mut proof = Proof::new(self.inputs(draft.view()), limits);
         let done = proof.run(&mut self.lease(true)?, draft, &plan);
         let done = done.and_then(|done| proof.calls.summary().require_success("verdict").map(|()| done));
         let done = done.map_err(|error| {

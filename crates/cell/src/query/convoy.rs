@@ -1,24 +1,19 @@
 //! Reads of one cell that arrive together travel together.
 //!
 //! One of them leads. It checks the revision once, sends them all to the worker as one pipeline, and commits their
-//! certificates with one sync, while the others sleep. A query that writes, calls a tool or runs long goes on alone.
+//! certificates with one sync, while the others sleep. One that a pipeline cannot answer goes on alone.
 
 use std::collections::VecDeque;
 use std::sync::mpsc::{RecvTimeoutError, SyncSender, sync_channel};
 use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
-use cells_store::{Batch, View};
-use cells_syntax::Syntax;
-use cells_syntax::builtins::Tier;
-use cells_worker::Done;
-
-use super::{Plan, Proof, Proved, settle_writes};
+use super::Proved;
+use super::pipeline::{LONGEST, is_plain};
 use crate::threads::lock;
-use crate::{Answers, Caller, Cell, Query, Result, Rights, admission, batteries, stored};
+use crate::workers::Lease;
+use crate::{Answers, Caller, Cell, Query, Result, Rights};
 
-/// The most reads in one convoy.
-const LONGEST: usize = 64;
 /// How often a read that waits looks whether it was cancelled.
 const GLANCE: Duration = Duration::from_millis(40);
 
@@ -101,10 +96,16 @@ impl Drop for Convoy {
     }
 }
 
+/// Answers reads of one cell as a convoy, on this thread. One that gets nothing must be asked alone.
+pub fn read_together(reads: &[(Cell<'_>, &Query)]) -> Vec<Option<Result<Answers>>> {
+    let convey = |(first, _): &(Cell<'_>, _)| first.convey(first.lease(true).ok()?, reads, || ()).ok();
+    reads.first().and_then(convey).unwrap_or_else(|| reads.iter().map(|_| None).collect())
+}
+
 impl Cell<'_> {
     /// Answers a plain read in a convoy, or gives nothing if it must go alone.
     pub(super) fn ride(&self, query: &Query) -> Option<Result<Answers>> {
-        if query.cursor.is_some() || query.as_of.is_some() || query.diff {
+        if !is_plain(query) {
             return None;
         }
         let (convoys, (wake, signals)) = (&self.slot.convoys, sync_channel(1));
@@ -138,68 +139,40 @@ impl Cell<'_> {
     }
 
     fn lead(&self, lead: Lead<'_>, riders: &mut Vec<Arc<Rider>>) -> Result<Vec<Outcome>> {
-        let mut lease = self.lease(true)?;
+        let lease = self.lease(true)?;
         {
             let waiting = &mut lock(&self.slot.convoys.0).waiting;
             riders.extend(waiting.drain(..waiting.len().min(LONGEST - 1)));
         }
-        // Only now, so that each read sees all that was acknowledged before it arrived.
-        let view = self.view()?;
-        let syntax = Arc::new(stored::syntax(view.settings())?);
-        let plan = |(seat, rider): (usize, &Arc<Rider>)| {
-            let limits = self.limits(&rider.query);
-            let plan = Plan::new(&rider.query, &syntax, &limits, 0).ok()?;
-            Some((seat, plan, Proof::new(self.inputs(&view).ok()?, limits)))
-        };
-        let plans: Vec<_> = riders.iter().enumerate().filter_map(plan).collect();
-        let jobs = plans.iter().map(|(_, plan, proof)| plan.job(&proof.inputs(), proof.limits()));
-        let tried = lease.replica()?.try_all(&view, jobs.collect())?;
-        drop(lease);
-
-        let mut outcomes: Vec<_> = riders.iter().map(|_| None).collect();
-        let (mut concluded, mut batches) = (Vec::new(), Vec::new());
-        for ((seat, plan, proof), done) in plans.into_iter().zip(tried) {
-            let (Rider { caller, rights, query, .. }, Some(done)) = (&*riders[seat], done) else { continue };
-            let cell = self.on_behalf(caller, *rights);
-            match cell.arrive(query, &view, &syntax, plan, proof, done) {
-                Ok(None) => (),
-                Ok(Some((answers, batch))) => {
-                    concluded.push((seat, cell, answers));
-                    batches.push(batch);
-                }
-                Err(error) => outcomes[seat] = Some(Box::new(Err(error))),
-            }
-        }
+        let reads: Vec<_> =
+            riders.iter().map(|it| (self.on_behalf(&it.caller, it.rights), &it.query)).collect();
         // The next convoy is proved while this one waits for the disk.
-        drop(lead);
-        for ((seat, cell, answers), kept) in concluded.into_iter().zip(self.cells.store.apply_each(batches)) {
-            outcomes[seat] = Some(Box::new(cell.finish_read(answers, kept)));
-        }
-        Ok(outcomes)
+        let outcomes = self.convey(lease, &reads, || drop(lead))?;
+        Ok(outcomes.into_iter().map(|outcome| outcome.map(Box::new)).collect())
     }
 
-    /// Checks and certifies what the worker gave, unless the query needs more than a convoy offers.
-    fn arrive(
+    /// Proves reads of this cell in one pipeline, and commits their certificates with one sync.
+    fn convey(
         &self,
-        query: &Query,
-        view: &View,
-        syntax: &Arc<Syntax>,
-        plan: Plan,
-        mut proof: Proof,
-        done: Done,
-    ) -> Result<Option<(Answers, Batch)>> {
-        let mut draft = view.draft();
-        if batteries::concerns(&draft, &plan) {
-            return Ok(None);
+        lease: Lease<'_>,
+        reads: &[(Cell<'_>, &Query)],
+        before_commit: impl FnOnce(),
+    ) -> Result<Vec<Option<Result<Answers>>>> {
+        // Only now, so that each read sees all that was acknowledged before it arrived.
+        let view = self.view()?;
+        let own = reads.iter().map(|(cell, query)| (cell.scope == self.scope).then_some((cell, *query)));
+        let proved = self.prove_together(lease, &mut view.draft(), own)?;
+        let conclude = |(seat, proved): (usize, Option<Proved>)| {
+            let (answers, batch) = reads[seat].0.conclude_read(proved?, &view).ok()?;
+            Some(((seat, answers), batch))
+        };
+        let (concluded, batches): (Vec<_>, Vec<_>) =
+            proved.into_iter().enumerate().filter_map(conclude).unzip();
+        before_commit();
+        let mut outcomes: Vec<_> = reads.iter().map(|_| None).collect();
+        for ((seat, answers), kept) in concluded.into_iter().zip(self.cells.store.apply_each(batches)) {
+            outcomes[seat] = Some(reads[seat].0.finish_read(answers, kept));
         }
-        admission::screen_goal(&draft, plan.parts()[1])?;
-        if self.tier_for(&draft, &plan)? == Tier::Full {
-            return Ok(None);
-        }
-        let done = settle_writes(query, syntax, proof.accept(self, &mut draft, &plan, done)?)?;
-        if !done.report.writes.is_empty() {
-            return Ok(None);
-        }
-        self.conclude_read(Proved { plan, proof, done, syntax: syntax.clone(), diff: None }, view).map(Some)
+        Ok(outcomes)
     }
 }

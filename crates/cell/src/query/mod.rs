@@ -5,6 +5,7 @@ mod calls;
 mod convoy;
 mod cursor;
 mod failure;
+mod pipeline;
 mod plan;
 mod proof;
 
@@ -13,16 +14,15 @@ use std::sync::Arc;
 pub use ahead::Ahead;
 pub use calls::{Calls, Exchange, Made, Results, Sent, fingerprint};
 use cells_store::Error::{Conflict, Full, ReadOnly};
-use cells_store::{Batch, Draft, View};
+use cells_store::{Batch, Draft, View, random};
 use cells_syntax::{Syntax, Term};
 use cells_worker::{Done, End};
-pub use convoy::Convoys;
+pub use convoy::{Convoys, read_together};
 pub use cursor::Cursor;
 pub use failure::{how_to_define, near};
 pub use plan::{Inputs, Plan, pattern_clause, read};
 pub use proof::{Certified, Proof, is_defined};
 
-use crate::certificates::random;
 use crate::threads::lock;
 use crate::workers::Lease;
 use crate::write::Transaction;
@@ -93,9 +93,9 @@ impl Cell<'_> {
     }
 
     /// The inputs of a new proof at `view`.
-    pub(crate) fn inputs(&self, view: &View) -> Result<Inputs> {
-        let (time, seed) = (self.slot.read_time(view), u64::from_le_bytes(random()?));
-        Ok(Inputs { revision: view.revision(), time, seed, consulted: Vec::new() })
+    pub(crate) fn inputs(&self, view: &View) -> Inputs {
+        let (time, seed) = (self.slot.read_time(view), u64::from_le_bytes(random()));
+        Inputs { revision: view.revision(), time, seed, consulted: Vec::new() }
     }
 
     /// The reply to a query that wrote nothing, and the certificate and account to keep before it is given.
@@ -128,7 +128,7 @@ impl Cell<'_> {
         admission::screen_goal(draft, plan.parts()[1])?;
         let inputs = match &cursor {
             Some(cursor) => cursor.check(self, draft.view(), &plan).map(|()| cursor.inputs.clone())?,
-            None => self.inputs(draft.view())?,
+            None => self.inputs(draft.view()),
         };
         let mut proof = Proof::new(inputs, limits);
         proof.calls = Calls::of(self, query);

@@ -100,12 +100,12 @@ impl Proof {
 
     fn record_rules(&mut self, cell: &Cell<'_>, draft: &mut Draft, done: &Done) -> Result<()> {
         let (mut shared, mut own) = (lock(&cell.slot.certified), Certified::default());
-        let known = if draft.is_empty() { &mut *shared } else { &mut own };
         let revision = (draft.view().id(), draft.view().revision());
-        if std::mem::replace(&mut known.revision, revision) != revision {
-            known.rules.clear();
+        if std::mem::replace(&mut shared.revision, revision) != revision {
+            shared.rules.clear();
         }
         for place in &done.report.rules {
+            let known = if draft.touches(&place.0) { &mut own } else { &mut *shared };
             if !known.rules.contains_key(place)
                 && let Some(clause) = draft.clause(&place.0, place.1)?
             {

@@ -67,7 +67,7 @@ impl<'a> Cell<'a> {
         transaction.guard()?;
         let (before, consulted) = (view.draft(), BTreeMap::new());
         Ok(Trial {
-            inputs: self.inputs(view)?,
+            inputs: self.inputs(view),
             cell: self,
             before,
             after,

@@ -104,8 +104,8 @@ impl Replica {
         }
     }
 
-    pub fn try_all(&mut self, view: &View, jobs: Vec<Job>) -> Result<Vec<Option<Done>>> {
-        self.move_to(&view.draft())?;
+    pub fn try_all(&mut self, draft: &Draft, jobs: Vec<Job>) -> Result<Vec<Option<Done>>> {
+        self.move_to(draft)?;
         match self.exchange(&Order::Try(jobs), Duration::from_secs(2))? {
             Notice::Tried(results) => Ok(results),
             _ => Err(self.distrust()),

@@ -113,7 +113,7 @@ impl Transaction<'_> {
             chosen = positions(self.draft.find(head)?.into_iter().map(|clause| (predicate.clone(), clause)));
         } else {
             let goal = Term::compound(",", [Term::compound("retract", [pattern]), Term::atom("fail")]);
-            let mut proof = Proof::new(self.cell.inputs(self.draft.view())?, self.cell.cells.settings.limits);
+            let mut proof = Proof::new(self.cell.inputs(self.draft.view()), self.cell.cells.settings.limits);
             let done = proof.run(&mut self.cell.lease(true)?, self.draft, &Plan::all(&[], goal.as_ref()))?;
             chosen.extend(done.report.writes.into_iter().filter_map(|write| match write {
                 Write::Remove(from, position) if from == predicate => Some((from, position)),

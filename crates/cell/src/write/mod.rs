@@ -18,6 +18,9 @@ use crate::{
     Outcome, Progress, Query, Result, Rights, Supersede, Superseded, Text, stored,
 };
 
+/// How often a batch's pipeline may be cut short, as by a query that writes, before its queries all go alone.
+const READ_AHEAD_CHANCES: u8 = 3;
+
 impl Cell<'_> {
     pub fn assert(&self, assert: &Assert) -> Result<Committed<Added>> {
         self.transact(|transaction| transaction.assert(assert))
@@ -66,14 +69,7 @@ impl Cell<'_> {
                 format!("a batch holds at most {BATCH_LIMIT} operations, and this has {}", operations.len());
             return Err(Error::new(Code::InvalidArgument, message));
         }
-        let mut committed = self.transact(|transaction| {
-            let outcomes = operations.iter().enumerate();
-            outcomes
-                .map(|(index, operation)| {
-                    transaction.perform(operation).map_err(|error| error.with("operation", index))
-                })
-                .collect::<Result<Vec<_>>>()
-        })?;
+        let mut committed = self.transact(|transaction| transaction.perform_all(operations))?;
         for outcome in &mut committed.outcome {
             if let Outcome::Answers(answers) = outcome {
                 answers.revision = committed.revision;
@@ -142,6 +138,19 @@ impl<'a> Transaction<'a> {
             source.time.saturating_add(ttl.as_micros().try_into().unwrap_or(i64::MAX))
         };
         Source { expires: part.ttl.map(end), ..source }
+    }
+
+    fn perform_all(&mut self, operations: &[Operation]) -> Result<Vec<Outcome>> {
+        let (mut outcomes, mut chances) = (Vec::new(), READ_AHEAD_CHANCES);
+        while let rest @ [next, ..] = &operations[outcomes.len()..] {
+            let read = self.read_ahead(rest, &mut chances)?;
+            if read.is_empty() {
+                let index = outcomes.len();
+                outcomes.push(self.perform(next).map_err(|error| error.with("operation", index))?);
+            }
+            outcomes.extend(read.into_iter().map(|answers| Outcome::Answers(answers.into())));
+        }
+        Ok(outcomes)
     }
 
     pub fn perform(&mut self, operation: &Operation) -> Result<Outcome> {

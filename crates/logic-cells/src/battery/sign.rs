@@ -48,7 +48,7 @@ impl Sign {
         let path =
             self.key.clone().map_or_else(|| home().map(|home| home.join("battery-signing.key")), Ok)?;
         if self.key.is_none() && !path.exists() {
-            make_key(&path, &Key::generate()?).map_err(|cause| unwritable(&path, cause))?;
+            make_key(&path, &Key::generate()).map_err(|cause| unwritable(&path, cause))?;
         }
         let file = TextFile::read(&path)?;
         Key::read(&file.text)

@@ -14,6 +14,15 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
 }
 
+/// Does the work on `count` threads, each given its number.
+pub fn at_once<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    std::thread::scope(|scope| {
+        let (work, mut threads) = (&work, Vec::new());
+        (0..count).for_each(|n| threads.push(scope.spawn(move || work(n))));
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}
+
 /// An empty `CELLS_HOME`, which is also the working directory, and the URL of its database if that is PostgreSQL.
 pub struct Home(TempDir, Option<String>);
 

@@ -133,6 +133,23 @@ fn a_batch_is_all_or_nothing_and_sees_its_own_writes() {
 }
 
 #[test]
+fn each_query_of_a_batch_sees_what_those_before_it_wrote_and_names_its_own_fault() {
+    let home = Home::with("n(0). next(M) :- n(N), M is N + 1.");
+    let (read, bump) = ("next(M)", "next(M), retract(n(_)), assertz(n(M))");
+    let batch = |goals: &[&str]| json!({"ops": goals.iter().map(|goal| json!({"op": "query", "prolog": goal})).collect::<Value>()});
+    let goals = [read, read, read, bump, read, read, bump, bump, bump, read, read];
+    let reply = home.call("logic.batch", batch(&goals));
+    let seen: Value =
+        reply["results"].as_array().unwrap().iter().map(|it| it["results"][0]["M"].clone()).collect();
+    assert_eq!(seen, json!([1, 1, 1, 1, 2, 2, 2, 3, 4, 5, 5]));
+    let rules = |index: usize| {
+        home.call("certs.get", json!({"id": reply["results"][index]["certificate"]["id"]}))["rules"].take()
+    };
+    assert_eq!((rules(2).as_array().unwrap().len(), rules(2)), (1, rules(5)));
+    assert_eq!(home.error("logic.batch", batch(&[read, read, read, "throw(up)", read]))["operation"], 3);
+}
+
+#[test]
 fn asking_never_writes() {
     let home = Home::with("p(1).");
     for goal in ["assertz(p(2))", "G = retract(p(1)), call(G)"] {

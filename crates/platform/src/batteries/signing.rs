@@ -53,8 +53,8 @@ fn subject(battery: &Battery) -> Value {
 }
 
 impl Key {
-    pub fn generate() -> Result<Self> {
-        cells_cell::random().map(|seed| Self(SigningKey::from_bytes(&seed)))
+    pub fn generate() -> Self {
+        Self(SigningKey::from_bytes(&cells_store::random()))
     }
 
     pub fn read(text: &str) -> Option<Self> {

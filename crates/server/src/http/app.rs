@@ -17,7 +17,9 @@ use super::observe::Metrics;
 use super::onramp::Arrivals;
 use super::reply::discreet;
 use super::tenants::{Lane, Tenants, Turn};
+use super::together::Queues;
 use cells_platform::keys::Key;
+use cells_platform::tools::logic::Read;
 
 /// Work for callers with no key that may run at once.
 pub(super) const KEYLESS: usize = 16;
@@ -37,6 +39,7 @@ pub struct Shared {
     pub url: String,
     pub(super) door: Door,
     pub(super) tenants: Tenants,
+    pub(super) queues: Queues,
     pub(super) arrivals: Arrivals,
     pub(super) metrics: Metrics,
     /// Connections and WebSockets, which shutdown waits for.
@@ -57,7 +60,24 @@ impl std::ops::Deref for App {
 }
 
 /// Stops a call that nobody waits for any more.
-struct CancelOnDrop(Option<Cancel>);
+pub(super) struct CancelOnDrop(Option<Cancel>);
+
+impl CancelOnDrop {
+    pub fn new(caller: &Caller) -> Self {
+        Self(Some(caller.cancel.clone()))
+    }
+
+    /// Waits for the call to end, and stops it if `abort` comes first.
+    pub async fn until<T>(mut self, abort: &CancellationToken, running: impl Future<Output = T>) -> T {
+        let mut running = std::pin::pin!(running);
+        if let Some(outcome) = abort.run_until_cancelled(&mut running).await {
+            self.0 = None;
+            return outcome;
+        }
+        drop(self);
+        running.await
+    }
+}
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
@@ -83,6 +103,7 @@ impl App {
             url: settings.server.url(),
             door: Door::new(&platform, private)?,
             tenants: Tenants::new(&settings.server),
+            queues: Queues::new(),
             arrivals: Arrivals::default(),
             metrics: Metrics::new(),
             tasks: TaskTracker::new(),
@@ -110,12 +131,14 @@ impl App {
         caller: &Caller,
         name: String,
         read: impl FnOnce() -> Result<Value> + Send + 'static,
-        write: impl FnOnce(Value) -> T + Send + 'static,
+        write: fn(Value) -> T,
     ) -> Result<T> {
         let (began, tool) = (Instant::now(), self.tool_label(&name));
         let outcome = if tool == "logic.watch" {
             let _place = self.tenants.hold_open(caller)?;
             Box::pin(crate::live::poll(self, caller, read()?)).await.map(write)
+        } else if Read::is_made_by(tool) {
+            async { self.call_goal(caller, tool, read()?, write).await }.await
         } else {
             let call = move |platform: &Platform, caller: &Caller| {
                 platform.call(caller, Budget::UNLIMITED, &name, read()?).map(write)
@@ -124,6 +147,30 @@ impl App {
         };
         self.metrics.count_call(tool, outcome.as_ref().err().map(|error| error.code), began.elapsed());
         outcome
+    }
+
+    /// Calls a tool that runs a goal: with the others that read its cell now, if it can be.
+    async fn call_goal<T: Send + 'static>(
+        &self,
+        caller: &Caller,
+        tool: &'static str,
+        arguments: Value,
+        write: fn(Value) -> T,
+    ) -> Result<T> {
+        let mut turn = self.turn(caller).await?;
+        let (presence, read) =
+            Read::of(caller, tool, &arguments).map(|it| (self.queues.enter(&it), it)).unzip();
+        if let Some((presence, read)) = presence.as_ref().filter(|it| it.has_company).zip(read) {
+            turn = match self.read_together(presence, read, turn, write).await {
+                Ok(reply) => return reply,
+                Err(Some(turn)) => turn,
+                Err(None) => self.turn(caller).await?,
+            };
+        }
+        let call = move |platform: &Platform, caller: &Caller| {
+            platform.call(caller, Budget::UNLIMITED, tool, arguments).map(write)
+        };
+        self.run_in(turn, caller, call).await
     }
 
     /// A tool's name, where that is not text of the caller's choosing.
@@ -137,23 +184,30 @@ impl App {
         caller: &Caller,
         work: impl FnOnce(&Platform, &Caller) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let turn = self.tenants.turn(caller, Lane::Call).await?;
+        self.run_in(self.turn(caller).await?, caller, work).await
+    }
+
+    async fn turn(&self, caller: &Caller) -> Result<Turn> {
+        self.tenants.turn(caller, Lane::Call).await
+    }
+
+    async fn run_in<T: Send + 'static>(
+        &self,
+        turn: Turn,
+        caller: &Caller,
+        work: impl FnOnce(&Platform, &Caller) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
         if self.abort.is_cancelled() {
             return Err(Error::new(Code::Unavailable, "the server is shutting down"));
         }
         let caller = Caller { cancel: Cancel::default(), ..caller.clone() };
-        let mut guard = CancelOnDrop(Some(caller.cancel.clone()));
+        let guard = CancelOnDrop::new(&caller);
         // The turn lasts as long as the thread is held, even if the client has gone.
-        let mut running = std::pin::pin!(self.spawn(move |platform| {
+        let running = self.spawn(move |platform| {
             let _turn = turn;
             work(platform, &caller)
-        }));
-        if let Some(outcome) = self.abort.run_until_cancelled(&mut running).await {
-            guard.0 = None;
-            return outcome;
-        }
-        drop(guard);
-        running.await
+        });
+        guard.until(&self.abort, running).await
     }
 
     /// Runs a short lookup for a caller who has shown no key.

@@ -12,6 +12,7 @@ mod reply;
 mod rpc;
 mod socket;
 mod tenants;
+mod together;
 mod tools;
 
 use std::path::Path;
@@ -93,7 +94,7 @@ impl Server {
         // A mistake in the list of tools is told now, and not to the first MCP client.
         crate::mcp::Server::new(platform.clone(), Caller::default(), &settings.mcp)?;
         let grant = Grant { agent: Some(Caller::default().agent), ..Grant::default() };
-        let (key, private_key) = private.then(|| Key::random(grant)).transpose()?.unzip();
+        let (key, private_key) = private.then(|| Key::random(grant)).unzip();
         Ok(Self { listener, signals, runtime, app: App::new(platform, settings, key)?, private_key })
     }
 

@@ -59,7 +59,7 @@ async fn begin(
     let name = body["agent_name"].as_str().unwrap_or_default().chars().filter(|it| !it.is_control());
     let name: String = name.take(64).collect();
     // Nothing is stored until step 2: the token carries the identity's seed and its label.
-    let stem = format!("session_{}_{}", hex::encode(keys::random::<16>()?), hex::encode(name));
+    let stem = format!("session_{}_{}", hex::encode(cells_store::random::<16>()), hex::encode(name));
     let token = app.door.signer.seal(&stem, SESSION_SECONDS);
     Ok(json(&json!({"session_token": token, "expires_in": SESSION_SECONDS})))
 }

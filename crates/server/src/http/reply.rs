@@ -80,7 +80,9 @@ fn status(code: Code) -> StatusCode {
         RateLimited => StatusCode::TOO_MANY_REQUESTS,
         ToolFailed | OutcomeUnknown => StatusCode::BAD_GATEWAY,
         Timeout => StatusCode::GATEWAY_TIMEOUT,
-        Unavailable | Cancelled | Store("store_unavailable" | "store_moved") => StatusCode::SERVICE_UNAVAILABLE,
+        Unavailable | Cancelled | Store("store_unavailable" | "store_moved") => {
+            StatusCode::SERVICE_UNAVAILABLE
+        }
         _ if is_ours(code) => StatusCode::INTERNAL_SERVER_ERROR,
         _ => StatusCode::UNPROCESSABLE_ENTITY,
     }

@@ -107,8 +107,8 @@ async fn dispatch(
             let (Value::String(name), arguments) = (take("name"), take("arguments")) else {
                 return Err(Error::new(Code::InvalidArgument, "tools/call takes `name` and `arguments`"));
             };
-            let is_query = app.tool_label(&name) == "logic.query";
-            app.call_with(caller, name, || Ok(arguments), move |reply| as_content(reply, is_query)).await
+            let write = if app.tool_label(&name) == "logic.query" { rows_as_content } else { as_content };
+            app.call_with(caller, name, || Ok(arguments), write).await
         }
         _ => app.call_with(caller, method, || Ok(params), |reply| reply.to_string()).await,
     }
@@ -123,10 +123,12 @@ fn list(tools: &[Entry]) -> String {
 }
 
 /// Some clients of `tools/call` read a query's rows from `result`, and others from `results`.
-fn as_content(mut reply: Value, is_query: bool) -> String {
-    if is_query {
-        reply["result"] = reply["results"].clone();
-    }
+fn rows_as_content(mut reply: Value) -> String {
+    reply["result"] = reply["results"].clone();
+    as_content(reply)
+}
+
+fn as_content(reply: Value) -> String {
     json!({"content": [{"type": "text", "text": reply.to_string()}]}).to_string()
 }
 

@@ -166,6 +166,11 @@ impl Draft {
     }
 
     /// Whether committing it would leave the cell as it is.
+    /// Whether this predicate may differ from the view's.
+    pub fn touches(&self, indicator: &Indicator) -> bool {
+        self.by_indicator.contains_key(indicator)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.settings.is_none() && self.works.iter().all(|work| work.change().is_none())
     }

@@ -138,7 +138,7 @@ impl Shared {
         let row = self.database.one("SELECT history, horizon FROM cells WHERE id = ?1", params![cell.id])?;
         let (mut size, horizon) = row.map(|row| (row.count(0), row.count(1))).ok_or(Error::Dropped)?;
         let select = "SELECT number, time, LENGTH(sealed) FROM documents
-            WHERE cell = ?1 AND kind = ?2 AND number <= ?3 ORDER BY number, part LIMIT ?4";
+            WHERE cell = ?1 AND kind = ?2 AND number <= ?3 ORDER BY number, part LIMIT CAST(?4 AS BIGINT)";
         let parts =
             self.database.query(select, params![cell.id, Kind::Commit as i64, view.revision(), TRIM])?;
         let (mut target, mut oldest) = (horizon, 0);

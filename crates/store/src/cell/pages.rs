@@ -53,7 +53,9 @@ impl Cell {
         key: u128,
         limit: usize,
     ) -> Result<Vec<Page>> {
-        let select = "SELECT high, sealed FROM pages WHERE cell = ?1 AND tree = ?2 AND high >= ?3 ORDER BY high LIMIT ?4";
+        // SQLite prepares a statement anew for each value of a bare parameter in LIMIT.
+        let select = "SELECT high, sealed FROM pages WHERE cell = ?1 AND tree = ?2 AND high >= ?3
+            ORDER BY high LIMIT CAST(?4 AS BIGINT)";
         let rows = sql.query(select, params![self.id, tree.0, &key.to_be_bytes(), limit as u64])?;
         let pages = rows.into_iter().map(|mut row| {
             let high = u128::from_be_bytes(row.array(0));

@@ -127,7 +127,7 @@ impl Store {
     ) -> Result<Vec<(EntryId, Vec<u8>)>> {
         let (shelf, (low, high)) = (shelf.name(&self.shared.key), cell_range(about));
         let sql = format!(
-            "{SELECT} WHERE l.id > ?1 AND l.shelf = ?2 AND l.cell BETWEEN ?3 AND ?4 ORDER BY l.id LIMIT ?5"
+            "{SELECT} WHERE l.id > ?1 AND l.shelf = ?2 AND l.cell BETWEEN ?3 AND ?4 ORDER BY l.id LIMIT CAST(?5 AS BIGINT)"
         );
         let (mut found, mut after) = (Vec::new(), after.unwrap_or(EntryId::before(0)));
         while found.len() < limit {

@@ -3,14 +3,7 @@
 use serde_json::{Value, json};
 
 use super::peers::{Client, Endpoint, eventually};
-use crate::support::Home;
-
-fn at_once(count: usize, call: impl Fn() -> Value + Sync) -> Vec<Value> {
-    std::thread::scope(|scope| {
-        let threads: Vec<_> = (0..count).map(|_| scope.spawn(&call)).collect();
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
-    })
-}
+use crate::support::{Home, at_once};
 
 #[test]
 fn use_is_counted_one_for_a_tool_one_for_a_batch_and_none_for_a_refusal() {
@@ -34,7 +27,7 @@ fn processes_that_call_at_once_never_overspend() {
         [("api.post", "{}", "10"), ("logic.query", r#"{"prolog": "assertz(n(1))"}"#, "2")]
     {
         home.ok(&["credits", "grant", grant]);
-        let replies = at_once(8, || home.cells(&["call", tool, arguments]).json());
+        let replies = at_once(8, |_| home.cells(&["call", tool, arguments]).json());
         let refused = replies.iter().filter(|reply| reply["error"]["code"] == "insufficient_credits");
         assert_eq!(refused.count(), 5, "{replies:?}");
     }
@@ -62,7 +55,7 @@ fn a_query_keeps_to_its_own_budget_through_other_cells() {
 fn a_repeated_key_gives_the_first_result_in_any_process() {
     let (home, endpoint) = (Home::new(), Endpoint::start());
     endpoint.serve(&home, "");
-    let replies = at_once(6, || home.call("api.post", json!({"n": 1, "idempotency_key": "k"})));
+    let replies = at_once(6, |_| home.call("api.post", json!({"n": 1, "idempotency_key": "k"})));
     assert!(replies.iter().all(|reply| reply["body"] == json!({"n": 1})));
     assert_eq!(home.error("api.post", json!({"n": 2, "idempotency_key": "k"}))["code"], "invalid_argument");
     assert_eq!((endpoint.count(), home.used()), (1, 1));
@@ -80,7 +73,7 @@ fn a_keyed_write_is_made_once_and_leaves_no_claim_if_its_process_dies_first() {
     let home = Home::new();
     home.call("logic.assert", json!({"facts": ["hits(0)"]}));
     let bump = |pause: &str, key: &str| json!({"prolog": format!("{pause}, retract(hits(N)), M is N + 1, assertz(hits(M))"), "idempotency_key": key});
-    let replies = at_once(6, || home.call("logic.query", bump("forall(between(1, 100000, _), true)", "a")));
+    let replies = at_once(6, |_| home.call("logic.query", bump("forall(between(1, 100000, _), true)", "a")));
     assert!(replies.iter().all(|reply| reply == &replies[0]));
     assert_eq!((&replies[0]["results"], home.used()), (&json!([{"N": 0, "M": 1}]), 2));
 

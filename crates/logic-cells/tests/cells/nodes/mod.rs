@@ -14,18 +14,10 @@ use serde_json::{Value, json};
 use crate::gateway::peers::Endpoint;
 use crate::postgresql;
 use crate::server::Server;
-use crate::support::{CELLS, Home, Outcome, assert_contains, available};
+use crate::support::{CELLS, Home, Outcome, assert_contains, at_once, available};
 
 fn rows(node: &Server, goal: &str) -> Value {
     node.call("logic.query", json!({"prolog": goal}))["results"].take()
-}
-
-fn at_once<T: Send>(count: usize, work: impl Fn(usize) -> T + Sync) -> Vec<T> {
-    std::thread::scope(|scope| {
-        let (work, mut threads) = (&work, Vec::new());
-        (0..count).for_each(|n| threads.push(scope.spawn(move || work(n))));
-        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
-    })
 }
 
 #[test]

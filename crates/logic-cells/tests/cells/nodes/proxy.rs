@@ -6,10 +6,9 @@ use std::process::{Child, Command};
 
 use serde_json::json;
 
-use super::at_once;
 use crate::gateway::peers::eventually;
 use crate::server::Server;
-use crate::support::{Home, Outcome, assert_contains, available, repository};
+use crate::support::{Home, Outcome, assert_contains, at_once, available, repository};
 
 /// What Debian's own `nginx.conf` would put round the site, and a header that names the node.
 const FRAME: &str = "daemon off; master_process off; pid nginx.pid; events {}

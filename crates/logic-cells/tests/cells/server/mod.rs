@@ -5,6 +5,7 @@ mod edges;
 mod isolation;
 mod limits;
 mod protocols;
+mod together;
 
 use std::io::{BufRead, BufReader};
 use std::net::TcpStream;

@@ -1,0 +1,126 @@
+//! Reads of one cell that arrive together are answered together, by a few threads in place of one each.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Mutex;
+
+use cells_platform::tools::logic::Read;
+use cells_platform::{Cancel, Result};
+use serde_json::Value;
+use tokio::sync::oneshot;
+
+use super::app::CancelOnDrop;
+use super::reply::discreet;
+use super::tenants::Turn;
+use super::{App, lock};
+
+/// The most reads that one thread takes at once.
+const MOST: usize = 64;
+
+/// A user, a gateway and a namespace.
+type Place = [String; 3];
+
+pub(super) struct Queues {
+    each: Mutex<HashMap<Place, Queue>>,
+    /// For one cell. While one waits for the disk, another works.
+    most_threads: usize,
+}
+
+#[derive(Default)]
+struct Queue {
+    /// The cell's calls that are under way, here or alone.
+    present: usize,
+    threads: usize,
+    waiting: VecDeque<(Read, Answer)>,
+    /// How many more calls go alone at once, since the last that were tried together were not reads.
+    bypass: usize,
+}
+
+/// Takes the reply, or nothing if the call must be made alone.
+type Answer = Box<dyn FnOnce(Option<Result<Value>>) + Send>;
+
+/// Counts a call as under way until it is dropped.
+pub(super) struct Presence<'a> {
+    queues: &'a Queues,
+    place: Place,
+    pub has_company: bool,
+}
+
+impl Queues {
+    pub fn new() -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Self { each: Mutex::default(), most_threads: cores.div_ceil(2) + 1 }
+    }
+
+    pub fn enter(&self, read: &Read) -> Presence<'_> {
+        let place = [&read.caller.user, &read.caller.gateway, read.namespace()].map(String::from);
+        let mut each = lock(&self.each);
+        let queue = each.entry(place.clone()).or_default();
+        let has_company = queue.present > 0 && queue.bypass == 0;
+        (queue.present, queue.bypass) = (queue.present + 1, queue.bypass.saturating_sub(1));
+        Presence { queues: self, place, has_company }
+    }
+
+    /// Changes a cell's queue, and forgets it if it is then unused.
+    fn change<T>(&self, place: &Place, change: impl FnOnce(&mut Queue) -> T) -> T {
+        let mut each = lock(&self.each);
+        let queue = each.get_mut(place).expect("a queue lasts as long as its calls and threads");
+        let outcome = change(queue);
+        if queue.present + queue.threads == 0 {
+            each.remove(place);
+        }
+        outcome
+    }
+}
+
+impl Drop for Presence<'_> {
+    fn drop(&mut self) {
+        self.queues.change(&self.place, |queue| queue.present -= 1);
+    }
+}
+
+impl App {
+    /// Gives the reply as `write` makes it, or the turn back if the call must be made alone.
+    pub(super) async fn read_together<T: Send + 'static>(
+        &self,
+        presence: &Presence<'_>,
+        mut read: Read,
+        turn: Turn,
+        write: fn(Value) -> T,
+    ) -> Result<Result<T>, Option<Turn>> {
+        read.caller.cancel = Cancel::default();
+        let (guard, (sender, reply)) = (CancelOnDrop::new(&read.caller), oneshot::channel());
+        let answer: Answer = Box::new(move |reply| {
+            drop(sender.send(reply.map(|reply| reply.map(write).map_err(discreet)).ok_or(Some(turn))));
+        });
+        let needs_thread = self.queues.change(&presence.place, |queue| {
+            queue.waiting.push_back((read, answer));
+            let needs_thread = queue.threads < self.queues.most_threads;
+            queue.threads += usize::from(needs_thread);
+            needs_thread
+        });
+        if needs_thread {
+            let (app, place) = (self.clone(), presence.place.clone());
+            tokio::task::spawn_blocking(move || app.answer_waiting(&place));
+        }
+        guard.until(&self.abort, reply).await.unwrap_or(Err(None))
+    }
+
+    fn answer_waiting(&self, place: &Place) {
+        let mut were_reads = true;
+        loop {
+            let (reads, answers): (Vec<_>, Vec<_>) = self.queues.change(place, |queue| {
+                queue.bypass = if were_reads { queue.bypass } else { MOST };
+                queue.threads -= usize::from(queue.waiting.is_empty());
+                queue.waiting.drain(..queue.waiting.len().min(MOST)).unzip()
+            });
+            if reads.is_empty() {
+                return;
+            }
+            // After a panic, each call goes alone, and the one that caused it reports it.
+            let work = std::panic::AssertUnwindSafe(|| self.platform.read_together(reads));
+            let replies = std::panic::catch_unwind(work).unwrap_or_default();
+            were_reads = replies.iter().any(Option::is_some);
+            answers.into_iter().zip(replies).for_each(|(answer, reply)| answer(reply));
+        }
+    }
+}
