@@ -54,7 +54,7 @@ fn each_gets_its_own_fresh_answer_certificate_and_rights() {
 #[test]
 fn a_balance_pays_for_exactly_as_many_reads_as_it_covers() {
     let home = Home::with(RULES);
-    home.write("cells.toml", "[credits]\nmetered = true");
+    home.file("cells.toml", "[credits]\nmetered = true");
     home.ok(&["credits", "grant", "150"]);
     let server = Server::start(&home);
     let ask = |_| server.call_as(&server.key, "logic.query", json!({"prolog": "double(2, 4)"})).0;
