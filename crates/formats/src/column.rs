@@ -49,6 +49,16 @@ struct Number<'a> {
 }
 
 impl Notation {
+    /// The one that the option `decimal` names.
+    pub fn chosen(decimal: Option<char>) -> Result<Option<Self>> {
+        match decimal {
+            None => Ok(None),
+            Some('.') => Ok(Some(Self::Point)),
+            Some(',') => Ok(Some(Self::Comma)),
+            Some(_) => Err(Error::new("the decimal mark is a point or a comma")),
+        }
+    }
+
     fn read(self, text: &str) -> Option<Number<'_>> {
         let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
         let unsigned = text.strip_prefix(['-', '\u{2212}']).unwrap_or(text);
@@ -156,6 +166,11 @@ struct Survey<'a> {
 
 pub fn is_number(text: &str) -> bool {
     [Notation::Point, Notation::Comma].iter().any(|notation| notation.read(text).is_some())
+}
+
+/// Whether it is one number with a decimal point, and another with a decimal comma.
+pub fn is_in_doubt(text: &str) -> bool {
+    text.contains(['.', ',']) && [Notation::Point, Notation::Comma].iter().all(|it| it.read(text).is_some())
 }
 
 fn truth(text: &str) -> Option<&'static str> {

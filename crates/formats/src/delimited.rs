@@ -31,10 +31,9 @@ pub fn read_delimited(text: &str, name: &str, usual: u8, options: &Options) -> R
         Some(mark) => mark as u8,
         None => announced.unwrap_or_else(|| likeliest_delimiter(text, usual)),
     };
-    let locale = match (options.decimal, delimiter) {
-        (Some('.'), _) | (None, b',') => Locale::Known(Notation::Point),
-        (Some(','), _) => Locale::Known(Notation::Comma),
-        (Some(_), _) => return Err(Error::new("the decimal mark is a point or a comma")),
+    let locale = match (Notation::chosen(options.decimal)?, delimiter) {
+        (Some(notation), _) => Locale::Known(notation),
+        (None, b',') => Locale::Known(Notation::Point),
         (None, b';') => Locale::Either { likely: Notation::Comma },
         (None, _) => Locale::Either { likely: Notation::Point },
     };

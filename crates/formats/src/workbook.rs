@@ -2,9 +2,9 @@
 
 use std::io::{self, Cursor, Read};
 
-use calamine::{DataRef, ExcelDateTime, Reader, SheetType, Xlsx};
+use calamine::{DataRef, DataType, ExcelDateTime, Reader, SheetType, Xlsx};
 
-use crate::column::{Locale, Notation};
+use crate::column::{Locale, Notation, is_in_doubt};
 use crate::sheet::Sheet;
 use crate::{Data, Error, Options, Result};
 
@@ -22,17 +22,25 @@ pub fn read_workbook(bytes: &[u8], name: &str, options: &Options) -> Result<Data
         }
         names = vec![wanted.clone()];
     }
-    let mut sheets = Vec::new();
+    let (mut sheets, mut data) = (Vec::new(), Data::default());
+    let chosen = Notation::chosen(options.decimal)?;
+    let notation = chosen.unwrap_or(Notation::Point);
     for name in names {
-        sheets.extend(Some(read_sheet(&mut book, &name)?).filter(|it| !it.is_empty()).map(|it| (name, it)));
+        let (sheet, doubt) = read_sheet(&mut book, &name, notation)?;
+        data.notes.extend(doubt.filter(|_| chosen.is_none()).map(|(row, text)| {
+            format!(
+                "sheet `{name}`: `{text}` in row {row} is typed as text, and as a number it is read with a point for \
+                 its decimal mark: if that is a comma, set the option `decimal` to ,"
+            )
+        }));
+        sheets.extend(Some(sheet).filter(|it| !it.is_empty()).map(|it| (name, it)));
     }
     if sheets.is_empty() {
         return Err(Error::new("it holds no rows"));
     }
-    let mut data = Data::default();
     for (own, sheet) in &sheets {
         let name = if sheets.len() == 1 { name } else { own };
-        sheet.add_to(&mut data, name, Locale::Known(Notation::Point), options).map_err(|error| Error {
+        sheet.add_to(&mut data, name, Locale::Known(notation), options).map_err(|error| Error {
             message: format!("sheet `{own}`: {error}"),
             hint: error.hint.or(Some("the option `sheet` picks one sheet")),
             ..error
@@ -62,9 +70,15 @@ fn check_size(bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-fn read_sheet(book: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<Sheet> {
+/// Writes numbers in this notation. Also gives the first text whose value depends on that, with its row.
+fn read_sheet(
+    book: &mut Xlsx<Cursor<&[u8]>>,
+    name: &str,
+    notation: Notation,
+) -> Result<(Sheet, Option<(u32, String)>)> {
     let mut cells = book.worksheet_cells_reader(name).map_err(unreadable)?;
-    let (mut sheet, mut next) = (Sheet::default(), (0, 0));
+    let (mut sheet, mut next, mut doubt) = (Sheet::default(), (0, 0), None);
+    let marked = |number: String| if notation == Notation::Comma { number.replace('.', ",") } else { number };
     while let Some(cell) = cells.next_cell().map_err(unreadable)? {
         let (row, column) = cell.get_position();
         if (row, column) < next {
@@ -75,14 +89,21 @@ fn read_sheet(book: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<Sheet> {
         }
         sheet.skip((column - next.1) as usize);
         next.1 = column.saturating_add(1);
+        if doubt.is_none() {
+            doubt = cell
+                .get_value()
+                .get_string()
+                .filter(|text| is_in_doubt(text.trim()))
+                .map(|it| (row + 1, it.into()));
+        }
         match cell.get_value() {
             DataRef::SharedString(text) => sheet.push(text),
             DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => {
                 sheet.push(text)
             }
             DataRef::Int(number) => sheet.push(&number.to_string()),
-            DataRef::Float(number) if number.abs() >= 1e18 => sheet.push(&format!("{number:.14e}")),
-            DataRef::Float(number) => sheet.push(&shown(*number).to_string()),
+            DataRef::Float(number) if number.abs() >= 1e18 => sheet.push(&marked(format!("{number:.14e}"))),
+            DataRef::Float(number) => sheet.push(&marked(shown(*number).to_string())),
             DataRef::Bool(truth) => sheet.push(&truth.to_string()),
             DataRef::DateTime(moment) => sheet.push(&iso(moment)),
             DataRef::Error(fault) => sheet.push(&fault.to_string()),
@@ -90,7 +111,7 @@ fn read_sheet(book: &mut Xlsx<Cursor<&[u8]>>, name: &str) -> Result<Sheet> {
         }?;
     }
     sheet.end_row(u64::from(next.0) + 1);
-    Ok(sheet)
+    Ok((sheet, doubt))
 }
 
 /// A fraction to the fifteen digits that a spreadsheet shows: the sum of 0.1 and 0.2 is 0.3 there.

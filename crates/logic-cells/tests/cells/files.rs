@@ -138,6 +138,22 @@ book.save('book.xlsx')";
     assert_eq!(clauses(&home), "staff('007', '2027-03-05', 0.3).\nteam_sizes(ops, 4).");
 }
 
+#[test]
+fn a_number_typed_as_text_in_a_workbook_is_read_by_the_decimal_mark() {
+    let (Some(python), home) = (python_with("openpyxl"), Home::new()) else { return };
+    let script = "
+import openpyxl
+book = openpyxl.Workbook()
+for row in [['typed', 'real'], ['1.200', 1.234]]:
+    book.active.append(row)
+book.save('t.xlsx')";
+    assert!(home.command(python).args(["-c", script]).status().unwrap().success());
+    assert_contains(home.cells(&["load", "default", "t.xlsx"]).stderr, &["`1.200` in row 2", "decimal"]);
+    assert_eq!(clauses(&home), "t(1.2, 1.234).");
+    assert_eq!(home.cells(&["load", "default", "t.xlsx", "--decimal", ","]).stderr, "");
+    assert_eq!(clauses(&home), "t(1200, 1.234).");
+}
+
 const PROGRAM: &str = ":- op(700, xfx, likes).\n:- table path/2.\n:- dynamic none/1.
     'Zoë' likes \"tea\". pay(5). pay(1). pay(5). odd('a\\nb\\n%@ x', _, 1r3).
     path(X, Y) :- relation(X, _, Y). path(X, Z) :- path(X, Y), path(Y, Z).";
