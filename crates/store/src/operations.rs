@@ -21,7 +21,9 @@ impl Store {
     ///
     /// That is a backup, a restore and a migration alike. The copy needs the same master key, which is not copied.
     pub fn copy_to(&self, target: &Options) -> Result<()> {
-        self.fill(&Database::new(target)?, &[copy])
+        let target = Database::new(target)?;
+        // Scrubbing leaves all of a SQLite copy in its one file.
+        self.fill(&target, &[copy]).and_then(|()| target.scrub())
     }
 
     /// Closes this store to every process, copies it, and compares every row. After a failure it is open again.
@@ -34,9 +36,12 @@ impl Store {
         own.with(|sql| fence::mark(sql, &target.location))?;
         let closed = own.with(|sql| fence::raise(sql, &target.location));
         // If it stays closed, whoever uses it next is told how to open it.
-        closed
-            .and_then(|()| self.fill(&target, &[copy, compare]))
-            .inspect_err(|_| drop(own.with(fence::lift)))
+        let filled = closed.and_then(|()| self.fill(&target, &[copy, compare]));
+        // Where the copy may have been committed, opening this one could leave two in use.
+        if filled.as_ref().is_err_and(|error| !matches!(error, Error::OutcomeUnknown(_))) {
+            drop(own.with(fence::lift));
+        }
+        filled.and_then(|()| target.scrub())
     }
 
     /// Opens a store that [`Self::move_to`] closed, as it was then. Says whether it was closed.
@@ -59,11 +64,7 @@ impl Store {
                 })
             })
         })?;
-        if !was_empty {
-            return Err(occupied(target));
-        }
-        // Leaves all of a SQLite copy in its one file.
-        target.scrub()
+        if was_empty { Ok(()) } else { Err(occupied(target)) }
     }
 
     /// Opens everything that is stored, and compares each cell's indexes with its clauses.

@@ -165,12 +165,12 @@ impl Draft {
         self.works.iter().filter_map(Work::change).collect()
     }
 
-    /// Whether committing it would leave the cell as it is.
     /// Whether this predicate may differ from the view's.
     pub fn touches(&self, indicator: &Indicator) -> bool {
         self.by_indicator.contains_key(indicator)
     }
 
+    /// Whether committing it would leave the cell as it is.
     pub fn is_empty(&self) -> bool {
         self.settings.is_none() && self.works.iter().all(|work| work.change().is_none())
     }
