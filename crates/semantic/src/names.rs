@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use cells_syntax::{Term, TermRef, View};
 use foldhash::HashMap;
 
-use crate::words::{text_of, words};
+use crate::words::words;
 use crate::{Document, Index, Kind, Question, Topic};
 
 /// Beside the nouns that end as `manager` does. `has_parent(A, B)` is the inverse of the usual `parent(A, B)`.
@@ -92,7 +92,7 @@ impl Anchor<'_> {
         if index.topic(said).is_some() || meant.is_empty() {
             return None;
         }
-        let is_text = arguments.last().is_some_and(|value| text_of(value.as_ref()).is_some());
+        let is_text = arguments.last().is_some_and(|value| value.as_ref().as_text().is_some());
         let fits = |topic: &Topic| {
             topic.arity() == said.arity() && !(is_text && matches!(topic, Topic::Typed("metric", _)))
         };
@@ -111,7 +111,7 @@ impl Anchor<'_> {
         let found = self.index.search(Question { keywords: Some(text), meaning: None }, &[Kind::Entity], 20);
         let known = found.into_iter().find_map(|(id, _)| match self.index.document(id) {
             Document::Entity { name, .. } => {
-                Some(name).filter(|it| text_of(it.as_ref()).map(plain) == Some(plain(text)))
+                Some(name).filter(|it| it.as_ref().as_text().map(plain) == Some(plain(text)))
             }
             _ => None,
         });

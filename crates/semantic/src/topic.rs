@@ -4,8 +4,6 @@ use std::fmt;
 
 use cells_syntax::{Indicator, Term, TermRef};
 
-use crate::words::text_of;
-
 /// The typed facts whose second argument is a name of the vocabulary.
 const TYPED: [(&str, usize); 4] = [("attribute", 3), ("metric", 3), ("relation", 3), ("tag", 2)];
 
@@ -92,7 +90,7 @@ pub fn entities(fact: TermRef<'_>) -> Vec<TermRef<'_>> {
     let is_name = |text: &str| text.len() <= LONGEST_NAME.0 && text.split(' ').nth(LONGEST_NAME.1).is_none();
     let id = fact.args().next().filter(|first| first.as_int().is_some());
     let names =
-        Topic::arguments(fact).flat_map(TermRef::subterms).filter(|it| text_of(*it).is_some_and(is_name));
+        Topic::arguments(fact).flat_map(TermRef::subterms).filter(|it| it.as_text().is_some_and(is_name));
     let mut entities: Vec<_> = id.into_iter().chain(names).collect();
     entities.sort_unstable_by_key(|entity| entity.bytes());
     entities.dedup();

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use crate::names::Anchor;
-use crate::words::{stem, text_of, words};
+use crate::words::{stem, words};
 use crate::{Index, Topic};
 
 const MOST_CLAUSES: usize = 64;
@@ -237,7 +237,7 @@ fn check_subject(fact: TermRef<'_>, statement: &str, index: &Index) -> Result<()
     let Some(subject) = fact.args().next().filter(|&subject| index.entity(subject).is_some()) else {
         return Ok(());
     };
-    let (said, name) = (words(statement), words(text_of(subject).unwrap_or_default()));
+    let (said, name) = (words(statement), words(subject.as_text().unwrap_or_default()));
     let may_name_it =
         |word: &String| PRONOUNS.contains(&&**word) || name.iter().any(|part| stem(part) == stem(word));
     if name.is_empty() || said.iter().any(may_name_it) {

@@ -60,14 +60,6 @@ pub fn stem(word: &str) -> Cow<'_, str> {
     if is_numbered(word) { word.into() } else { Stemmer::create(Algorithm::English).stem(word) }
 }
 
-/// The text of an atom or a string.
-pub fn text_of(term: TermRef<'_>) -> Option<&str> {
-    match term.view() {
-        View::Atom(text) | View::String(text) => Some(text),
-        _ => None,
-    }
-}
-
 /// A clause nearly as it would be said: `depends_on(api, auth)` is "api depends on auth".
 pub fn phrase(clause: TermRef<'_>, argument_names: &[String]) -> String {
     let mut phrase = Phrase::default();

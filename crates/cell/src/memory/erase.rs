@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::sites::mentions;
 use super::sources::not_found;
-use super::terms::{subsumes, text_of};
+use super::terms::subsumes;
 use super::{SAMPLE, each_row, invalid, predicates, row_text};
 use crate::batteries::owner;
 use crate::batteries::weights::read_clause;
@@ -54,7 +54,7 @@ impl Doomed {
     /// An id is the same entity whether it came as `102` or as `'102'`.
     fn entity_however_typed(entity: &Term) -> Self {
         let whole = |text: &str| text.parse::<i64>().ok().filter(|number| number.to_string() == text);
-        let as_number = text_of(entity.as_ref()).and_then(whole).map(Term::int);
+        let as_number = entity.as_ref().as_text().and_then(whole).map(Term::int);
         let as_name = entity.as_ref().as_int().map(|number| Term::atom(&number.to_string()));
         Self::Entity(std::iter::once(entity.clone()).chain(as_number).chain(as_name).collect())
     }
@@ -63,7 +63,7 @@ impl Doomed {
     fn name(&self) -> Option<Word> {
         let Self::Entity(spellings) = self else { return None };
         let entity = spellings.first()?;
-        Some(Word(vec![text_of(entity.as_ref()).map_or_else(|| entity.to_string(), str::to_lowercase)]))
+        Some(Word(vec![entity.as_ref().as_text().map_or_else(|| entity.to_string(), str::to_lowercase)]))
     }
 
     fn includes(&self, clause: TermRef<'_>) -> bool {
@@ -101,7 +101,7 @@ impl Word {
         let inner = |quoted: String, mark: char| {
             quoted.strip_prefix(mark).and_then(|it| it.strip_suffix(mark)).map(String::from)
         };
-        let Some(text) = text_of(constant) else { return Self(vec![constant.to_string()]) };
+        let Some(text) = constant.as_text() else { return Self(vec![constant.to_string()]) };
         let mut forms = vec![text.to_string()];
         forms.extend(
             inner(Term::atom(text).to_string(), '\'')
@@ -237,7 +237,7 @@ impl Cell<'_> {
         // What only history holds has no handle to erase it by, so there a mention within a text goes too.
         let (name, staying) = (doomed.name(), HashSet::from_iter(staying));
         let is_past_mention = move |clause: TermRef<'_>| {
-            name.as_ref().is_some_and(|name| name.is_among(clause.subterms().filter_map(text_of)))
+            name.as_ref().is_some_and(|name| name.is_among(clause.subterms().filter_map(TermRef::as_text)))
                 && !staying.contains(&clause.to_term())
         };
         let (late, view) = self.cells.store.erase(
@@ -259,7 +259,7 @@ fn still_mentioned(draft: &cells_store::Draft, doomed: &Doomed) -> Result<Vec<Te
     for predicate in predicates(draft) {
         each_row(draft, &predicate, |row| {
             let sources = row.held.sources.iter().map(|source| source.name.as_str());
-            let is_there = name.is_among(row.term.subterms().filter_map(text_of).chain(sources))
+            let is_there = name.is_among(row.term.subterms().filter_map(TermRef::as_text).chain(sources))
                 || row.term.subterms().any(|it| spellings.iter().any(|entity| it == entity.as_ref()));
             clauses.extend(is_there.then(|| row.term.to_term()));
             Ok(())

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use serde::Serialize;
 
 use super::schema::KEY;
-use super::terms::{conjuncts, subsumes, text_of};
+use super::terms::{conjuncts, subsumes};
 use super::watches::{Watch, Watches};
 use super::{SAMPLE, text};
 use crate::query::{Plan, Proof, is_defined};
@@ -118,7 +118,7 @@ impl Transaction<'_> {
                         |goal: &TermRef<'_>| goal.indicator().is_some_and(|it| is_defined(self.draft, &it));
                     let facts = body.into_iter().flat_map(conjuncts).filter(is_fact);
                     violations.push(Violation {
-                        reason: text_of(reason).map_or_else(|| text(reason, &syntax), String::from),
+                        reason: reason.as_text().map_or_else(|| text(reason, &syntax), String::from),
                         facts: facts.map(|fact| text(fact, &syntax)).collect(),
                     });
                 }

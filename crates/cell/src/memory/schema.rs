@@ -10,7 +10,6 @@ use cells_syntax::{Indicator, Term, TermRef};
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::terms::text_of;
 use super::{each_row, invalid};
 use crate::write::{Part, Transaction};
 use crate::{Added, Assert, Cell, Committed, Error, Prolog, Result, Rights};
@@ -98,13 +97,13 @@ pub fn described(draft: &Draft) -> Result<BTreeMap<Indicator, Described>> {
     let mut all = BTreeMap::<Indicator, Described>::new();
     each_row(draft, &Indicator::new(DESCRIPTION, 2), |row| {
         if let Some([head, about]) = row.term.matches(DESCRIPTION)
-            && let (Some(predicate), Some(about)) = (head.indicator(), text_of(about))
+            && let (Some(predicate), Some(about)) = (head.indicator(), about.as_text())
             && let known = all.entry(predicate).or_default()
             && (known.description.is_empty() || !about.is_empty())
         {
             known.arguments = head
                 .args()
-                .map(|it| text_of(it).map(String::from))
+                .map(|it| it.as_text().map(String::from))
                 .collect::<Option<_>>()
                 .unwrap_or_default();
             known.description = about.into();

@@ -4,7 +4,6 @@ use cells_syntax::builtins::{self, Callee};
 use cells_syntax::{Indicator, TermRef, clause_parts, is_known_library};
 
 use super::schema::{DESCRIPTION, KEY, indicator, name_in};
-use super::terms::text_of;
 
 /// A head, a goal, a closure, or the name in `Name/Arity`.
 pub struct Site<'a> {
@@ -106,7 +105,7 @@ pub fn attribute_names<'a>(sites: &[Site<'a>], is_wanted: impl Fn(&Site<'a>) -> 
 /// A name may stand anywhere in the data. A number is only an entity where one is expected: as the first
 /// argument of a fact, or the object of a relation.
 pub fn mentions<'a>(clause: TermRef<'a>, entity: TermRef<'_>) -> Vec<TermRef<'a>> {
-    let Some(name) = text_of(entity) else {
+    let Some(name) = entity.as_text() else {
         let object = clause.matches("relation").map(|[_, _, object]| object);
         return clause.args().take(1).chain(object).filter(|argument| *argument == entity).collect();
     };
@@ -114,7 +113,7 @@ pub fn mentions<'a>(clause: TermRef<'a>, entity: TermRef<'_>) -> Vec<TermRef<'a>
     if memchr::memmem::find(clause.bytes(), name.as_bytes()).is_none() {
         return Vec::new();
     }
-    let mut found: Vec<_> = clause.subterms().filter(|term| text_of(*term) == Some(name)).collect();
+    let mut found: Vec<_> = clause.subterms().filter(|term| term.as_text() == Some(name)).collect();
     if !found.is_empty() {
         let sites = sites(clause, &|_| false);
         let mut others = attribute_names(&sites, |_| true);

@@ -1,6 +1,6 @@
 //! Matching and rewriting terms in the host, with no worker.
 
-use cells_syntax::{Builder, Term, TermRef, View};
+use cells_syntax::{Builder, Term, TermRef};
 use foldhash::HashMap;
 
 /// Whether `term` is an instance of `pattern`.
@@ -32,14 +32,6 @@ pub fn conjuncts(body: TermRef<'_>) -> Vec<TermRef<'_>> {
         }
     }
     goals
-}
-
-/// The text of an atom or a string.
-pub fn text_of(term: TermRef<'_>) -> Option<&str> {
-    match term.view() {
-        View::Atom(text) | View::String(text) => Some(text),
-        _ => None,
-    }
 }
 
 pub enum Put<'a> {

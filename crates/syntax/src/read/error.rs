@@ -64,11 +64,6 @@ impl SyntaxError {
             before.into_iter().rev().chain(after).map(|c| if c.is_control() { ' ' } else { c }).collect();
         Self { line: span.line, column: span.column, message, excerpt, caret, code: code.into() }
     }
-
-    /// The excerpt, and under it a caret at the fault, both indented.
-    pub fn snippet(&self) -> String {
-        format!("    {}\n    {}^", self.excerpt, " ".repeat(self.caret as usize))
-    }
 }
 
 /// A fault at a byte offset.

@@ -123,6 +123,14 @@ impl<'a> TermRef<'a> {
         }
     }
 
+    /// The text of an atom or a string.
+    pub fn as_text(self) -> Option<&'a str> {
+        match self.view() {
+            View::Atom(text) | View::String(text) => Some(text),
+            _ => None,
+        }
+    }
+
     pub fn as_int(self) -> Option<i64> {
         if let View::Int(value) = self.view() { Some(value) } else { None }
     }

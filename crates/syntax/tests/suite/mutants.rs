@@ -29,7 +29,7 @@ fn what_is_read_from_damaged_text_is_written_and_read_back() {
         10_000,
         |rng| mutate::text(rng, TERMS),
         |text| {
-            let Ok(term) = parse(text).map_err(|error| error.snippet()) else { return false };
+            let Ok(term) = parse(text) else { return false };
             let term = dicts::sorted(term.as_ref()).as_ref().renumbered();
             let written = syntax.write(term.as_ref(), &canonical);
             let again = parse(&written).map(|again| dicts::sorted(again.as_ref()).as_ref().renumbered());
@@ -63,7 +63,7 @@ fn a_damaged_program_is_read_to_its_end() {
             let mut syntax = Syntax::new(if *is_iso { Dialect::Iso } else { Dialect::Swi });
             let (mut program, mut entries, mut is_sound) = (Program::new(text), 0, true);
             while let Some(entry) = program.next(&mut syntax) {
-                is_sound &= entry.map_err(|error| error.snippet()).is_ok();
+                is_sound &= entry.is_ok();
                 entries += 1;
                 assert!(entries <= text.len());
             }

@@ -63,7 +63,7 @@ fn an_error_names_its_cause_and_place() {
         assert_eq!(canonical(Dialect::Swi, text), expected, "{text}");
     }
     let error = parse("likes(ann,\tbob carl)").expect_err("a comma is missing");
-    assert_eq!(error.snippet(), "    likes(ann, bob carl)\n                   ^");
+    assert_eq!((error.excerpt.as_str(), error.caret), ("likes(ann, bob carl)", 15));
 }
 
 #[test]
