@@ -5,9 +5,7 @@
 use std::sync::Arc;
 
 use cells_store::Draft;
-use cells_syntax::Syntax;
 use cells_syntax::builtins::Tier;
-use cells_worker::Done;
 
 use super::{Plan, Proof, Proved, settle_writes};
 use crate::workers::Lease;
@@ -34,41 +32,24 @@ impl Cell<'_> {
             let (cell, query) = seat.filter(|(_, query)| is_plain(query))?;
             let limits = self.limits(query);
             let plan = Plan::new(query, &syntax, &limits, 0).ok()?;
-            Some((cell, query, plan, Proof::new(self.inputs(draft.view()), limits)))
+            admission::screen_goal(draft, plan.parts()[1]).ok()?;
+            let fits = !batteries::concerns(draft, &plan) && cell.tier_for(draft, &plan).ok()? == Tier::Iso;
+            fits.then(|| (cell, query, plan, Proof::new(self.inputs(draft.view()), limits)))
         };
         let seats: Vec<_> = seats.map(plan).collect();
         let jobs = seats.iter().flatten().map(|(.., plan, proof)| plan.job(&proof.inputs(), proof.limits()));
-        let mut tried = lease.replica()?.try_all(draft, jobs.collect())?.into_iter();
+        let jobs: Vec<_> = jobs.collect();
+        let tried = if jobs.is_empty() { Vec::new() } else { lease.replica()?.try_all(draft, jobs)? };
         drop(lease);
-        let arrive = |seat: Option<(&Cell<'_>, _, _, _)>| {
-            let (cell, query, plan, proof) = seat?;
-            cell.arrive(query, draft, &syntax, plan, proof, tried.next()??)
+        let mut tried = tried.into_iter();
+        let arrive = |seat: Option<(&Cell<'_>, &Query, Plan, Proof)>| {
+            let (cell, query, plan, mut proof) = seat?;
+            let done = proof.accept(cell, draft, &plan, tried.next()??).ok()?;
+            let done =
+                settle_writes(query, &syntax, done).ok().filter(|done| done.report.writes.is_empty())?;
+            Some(Proved { plan, proof, done, syntax: syntax.clone(), diff: None })
         };
         Ok(seats.into_iter().map(arrive).collect())
-    }
-
-    /// Checks what the worker gave, unless the query needs more than a pipeline offers.
-    fn arrive(
-        &self,
-        query: &Query,
-        draft: &mut Draft,
-        syntax: &Arc<Syntax>,
-        plan: Plan,
-        mut proof: Proof,
-        done: Done,
-    ) -> Option<Proved> {
-        if batteries::concerns(draft, &plan) || self.tier_for(draft, &plan).ok()? == Tier::Full {
-            return None;
-        }
-        admission::screen_goal(draft, plan.parts()[1]).ok()?;
-        let done = settle_writes(query, syntax, proof.accept(self, draft, &plan, done).ok()?).ok()?;
-        done.report.writes.is_empty().then(|| Proved {
-            plan,
-            proof,
-            done,
-            syntax: syntax.clone(),
-            diff: None,
-        })
     }
 }
 

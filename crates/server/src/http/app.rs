@@ -125,7 +125,7 @@ impl App {
         self.call_with(caller, name, || Ok(arguments), |reply| reply).await
     }
 
-    /// The same, where reading the arguments and writing the reply are also off the async threads.
+    /// The same, where the arguments are read in the caller's turn, and the reply is written off the async threads.
     pub(super) async fn call_with<T: Send + 'static>(
         &self,
         caller: &Caller,
@@ -138,7 +138,7 @@ impl App {
             let _place = self.tenants.hold_open(caller)?;
             Box::pin(crate::live::poll(self, caller, read()?)).await.map(write)
         } else if Read::is_made_by(tool) {
-            async { self.call_goal(caller, tool, read()?, write).await }.await
+            self.call_goal(caller, tool, read, write).await
         } else {
             let call = move |platform: &Platform, caller: &Caller| {
                 platform.call(caller, Budget::UNLIMITED, &name, read()?).map(write)
@@ -154,13 +154,16 @@ impl App {
         &self,
         caller: &Caller,
         tool: &'static str,
-        arguments: Value,
+        read: impl FnOnce() -> Result<Value>,
         write: fn(Value) -> T,
     ) -> Result<T> {
         let mut turn = self.turn(caller).await?;
+        let arguments = Arc::new(read()?);
         let (presence, read) =
             Read::of(caller, tool, &arguments).map(|it| (self.queues.enter(&it), it)).unzip();
-        if let Some((presence, read)) = presence.as_ref().filter(|it| it.has_company).zip(read) {
+        if let Some((presence, read)) =
+            presence.as_ref().filter(|it| it.has_company && !self.abort.is_cancelled()).zip(read)
+        {
             turn = match self.read_together(presence, read, turn, write).await {
                 Ok(reply) => return reply,
                 Err(Some(turn)) => turn,
@@ -168,7 +171,7 @@ impl App {
             };
         }
         let call = move |platform: &Platform, caller: &Caller| {
-            platform.call(caller, Budget::UNLIMITED, tool, arguments).map(write)
+            platform.call(caller, Budget::UNLIMITED, tool, Arc::unwrap_or_clone(arguments)).map(write)
         };
         self.run_in(turn, caller, call).await
     }

@@ -45,7 +45,7 @@ impl Metrics {
         let [connections, sockets, running, polls] = [
             ("connections", "Open HTTP connections"),
             ("websockets", "Open WebSockets"),
-            ("calls_running", "Calls that hold a thread"),
+            ("calls_running", "Calls that have their turn"),
             ("long_polls", "Long polls over MCP, which each hold a thread"),
         ]
         .map(|(name, help)| {

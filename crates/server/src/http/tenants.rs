@@ -65,7 +65,7 @@ impl Tenants {
         SHARES * usize::from(settings.calls.get()) + MOST_POLLS
     }
 
-    /// The calls, and the long polls, that hold a thread now.
+    /// The calls, and the long polls, that have their turn now.
     pub fn running(&self) -> (usize, usize) {
         let calls = Self::threads(&self.settings) - MOST_POLLS - self.calls.available_permits();
         (calls, MOST_POLLS - self.polls.available_permits())

@@ -1,6 +1,7 @@
 //! Reads of one cell that arrive together are answered together, by a few threads in place of one each.
 
 use std::collections::{HashMap, VecDeque};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 
 use cells_platform::tools::logic::Read;
@@ -116,11 +117,13 @@ impl App {
             if reads.is_empty() {
                 return;
             }
-            // After a panic, each call goes alone, and the one that caused it reports it.
-            let work = std::panic::AssertUnwindSafe(|| self.platform.read_together(reads));
-            let replies = std::panic::catch_unwind(work).unwrap_or_default();
-            were_reads = replies.iter().any(Option::is_some);
-            answers.into_iter().zip(replies).for_each(|(answer, reply)| answer(reply));
+            let work = || {
+                let replies = self.platform.read_together(reads);
+                were_reads = replies.iter().any(Option::is_some);
+                answers.into_iter().zip(replies).for_each(|(answer, reply)| answer(reply));
+            };
+            // After a panic, each call that is left goes alone, and the one that caused it reports it.
+            drop(catch_unwind(AssertUnwindSafe(work)));
         }
     }
 }

@@ -1,5 +1,7 @@
 //! Answering many plain reads of one cell on one thread, for a server that has them waiting.
 
+use std::sync::Arc;
+
 use cells_gateway::{Caller, DEFAULT_NAMESPACE, Result, Tool, to_json};
 use serde_json::Value;
 
@@ -14,7 +16,7 @@ const PLAIN: [&str; 9] =
 pub struct Read {
     pub caller: Caller,
     tool: &'static str,
-    arguments: Value,
+    arguments: Arc<Value>,
 }
 
 impl Read {
@@ -23,7 +25,7 @@ impl Read {
         tool == Query::ABOUT.name || tool == Ask::ABOUT.name
     }
 
-    pub fn of(caller: &Caller, tool: &'static str, arguments: &Value) -> Option<Self> {
+    pub fn of(caller: &Caller, tool: &'static str, arguments: &Arc<Value>) -> Option<Self> {
         let is_plain = arguments.as_object()?.keys().all(|name| PLAIN.contains(&name.as_str()));
         (is_plain && Self::is_made_by(tool)).then(|| Self {
             caller: caller.clone(),
@@ -38,17 +40,21 @@ impl Read {
 }
 
 impl Platform {
-    /// Gives the reply of each read, as [`Self::call`] would. One that writes, calls a tool, runs long, fails or
+    /// Gives the reply of each read, as [`Self::call`] would. One that writes, calls a tool, runs long, fails, is cancelled or
     /// names another cell than the first gets nothing, has done nothing, and is for [`Self::call`].
     pub fn read_together(&self, reads: Vec<Read>) -> Vec<Option<Result<Value>>> {
         let mut replies: Vec<_> = reads.iter().map(|_| None).collect();
         let admit = |(seat, read): (usize, Read)| {
-            let (ticket, mut input) =
-                self.ticket::<Query>(&read.caller, self.find(read.tool).ok()?, read.arguments)?;
+            let (ticket, mut input) = self.ticket::<Query>(
+                &read.caller,
+                self.find(read.tool).ok()?,
+                Value::clone(&read.arguments),
+            )?;
             input.read_only |= read.tool == Ask::ABOUT.name;
             Some((seat, ticket, input.namespace.clone(), input.into_request(read.tool).ok()?))
         };
-        let admitted: Vec<_> = reads.into_iter().enumerate().filter_map(admit).collect();
+        let wanted = reads.into_iter().enumerate().filter(|(_, read)| !read.caller.cancel.is_cancelled());
+        let admitted: Vec<_> = wanted.filter_map(admit).collect();
         let opened = admitted.iter().filter_map(|(seat, ticket, namespace, query)| {
             Some(((*seat, ticket), (namespace.cell_at(&ticket.call(), Default::default()).ok()?, query)))
         });
