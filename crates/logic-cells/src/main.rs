@@ -1,6 +1,5 @@
 //! The `cells` command.
 
-mod allocator;
 mod args;
 mod battery;
 mod certs;
@@ -42,7 +41,6 @@ const ERROR: u8 = 2;
 fn main() -> ExitCode {
     // First, so that a worker pays for nothing else.
     cells_platform::serve_if_worker();
-    allocator::become_host();
     let command = parse_arguments().command;
     let prints_json = command.prints_json();
     execute(command).unwrap_or_else(|error| {
