@@ -27,7 +27,7 @@ log_seconds = 120
 ROUND_SECONDS = 0.5
 SAMPLES = 30
 # Each figure, and by how much it may rise beyond a tenth: that much is the noise of a single sample.
-SLACK = {"Server MiB": 2, "Workers MiB": 2, "Descriptors": 4, "Threads": 4, "Processes": 2, "Database MiB": 0.5}
+SLACK = {"Server MiB": 0.5, "Workers MiB": 2, "Descriptors": 4, "Threads": 4, "Processes": 2, "Database MiB": 0.5}
 
 
 class Load:

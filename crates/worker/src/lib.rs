@@ -17,4 +17,4 @@ pub use process::{Fault, Patience, Worker};
 pub use protocol::{BLOCK, Clauses, Done, Edit, End, Job, Notice, Order};
 pub use serve::serve_if_worker;
 pub use swipl::{Missing, Swipl};
-pub use system::confinement;
+pub use system::{confinement, give_back_memory};

@@ -124,5 +124,6 @@ fn reap(pool: &Weak<Pool>, pause: Duration) {
             pool.all().iter().for_each(|slot| slot.end_idle(before));
         }
         lock(&pool.slots).retain(|_, slot| is_in_use(slot));
+        cells_worker::give_back_memory();
     }
 }

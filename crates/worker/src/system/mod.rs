@@ -102,6 +102,15 @@ pub fn signal(child: &Child, signal: Signal) {
     unsafe { libc::kill(child.id() as i32, signal as i32) };
 }
 
+/// Returns freed memory to the system. glibc keeps it for each thread, so a server would grow by what each once used.
+pub fn give_back_memory() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    // SAFETY: it touches only blocks that are free.
+    unsafe {
+        libc::malloc_trim(0)
+    };
+}
+
 pub fn page_size() -> usize {
     // SAFETY: the call takes no pointer.
     unsafe { libc::sysconf(libc::_SC_PAGESIZE) as usize }
