@@ -5,7 +5,7 @@
 
 use super::{Cell, Predicate};
 use crate::sql::{Connection, params};
-use crate::{Position, Result};
+use crate::{Position, Result, Revision};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Tree(i64);
@@ -46,17 +46,19 @@ pub struct Page {
 
 impl Cell {
     /// Up to `limit` pages, from the one that `key` belongs to. There is always one, and the last ends at `MAX`.
+    /// If any is stored, they come with the base that they are of.
     pub(super) fn pages(
         &self,
         sql: &mut dyn Connection,
         tree: Tree,
         key: u128,
         limit: usize,
-    ) -> Result<Vec<Page>> {
+    ) -> Result<(Vec<Page>, Option<Revision>)> {
         // SQLite prepares a statement anew for each value of a bare parameter in LIMIT.
-        let select = "SELECT high, sealed FROM pages WHERE cell = ?1 AND tree = ?2 AND high >= ?3
-            ORDER BY high LIMIT CAST(?4 AS BIGINT)";
+        let select = "SELECT high, sealed, (SELECT base FROM cells WHERE id = ?1) FROM pages
+            WHERE cell = ?1 AND tree = ?2 AND high >= ?3 ORDER BY high LIMIT CAST(?4 AS BIGINT)";
         let rows = sql.query(select, params![self.id, tree.0, &key.to_be_bytes(), limit as u64])?;
+        let base = rows.first().map(|row| row.count(2));
         let pages = rows.into_iter().map(|mut row| {
             let high = u128::from_be_bytes(row.array(0));
             Ok(Page { high, bytes: self.key.open(&tree.place(high), row.take(1))? })
@@ -65,12 +67,12 @@ impl Cell {
         if pages.len() < limit && pages.last().is_none_or(|page| page.high < u128::MAX) {
             pages.push(Page { high: u128::MAX, bytes: Vec::new() });
         }
-        Ok(pages)
+        Ok((pages, base))
     }
 
     /// Takes out the page that `key` belongs to. The caller writes what replaces it.
     pub(super) fn take_page(&self, sql: &mut dyn Connection, tree: Tree, key: u128) -> Result<Page> {
-        let page = self.pages(sql, tree, key, 1)?.swap_remove(0);
+        let page = self.pages(sql, tree, key, 1)?.0.swap_remove(0);
         if !page.bytes.is_empty() {
             let delete = "DELETE FROM pages WHERE cell = ?1 AND tree = ?2 AND high = ?3";
             sql.post(delete, params![self.id, tree.0, &page.high.to_be_bytes()])?;

@@ -1,6 +1,6 @@
 //! Reading one revision from pages that a fold may change at any moment.
 //!
-//! No transaction is open. Instead, each read of pages is followed by a look at the base: if it has moved, the
+//! No transaction is open. Instead, each read of pages comes with a look at the base: if it has moved, the
 //! revision is worked out again relative to the new pages, and the step is repeated.
 
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
@@ -45,8 +45,9 @@ impl Pager {
             return Ok(vec![Page { high: u128::MAX, bytes: Vec::new() }]);
         }
         self.shared.database.with(|sql| {
-            let pages = cell.pages(sql, tree, key, limit)?;
-            if cell.bounds(sql)?.base == *base { Ok(pages) } else { Err(Error::Conflict) }
+            let (pages, found) = cell.pages(sql, tree, key, limit)?;
+            let found = found.map_or_else(|| cell.bounds(sql).map(|bounds| bounds.base), Ok)?;
+            if found == *base { Ok(pages) } else { Err(Error::Conflict) }
         })
     }
 
