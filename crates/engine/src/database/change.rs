@@ -143,6 +143,16 @@ impl Database {
             Place::Last => rows.extent().end().saturating_add(1),
             Place::At(position) => position,
         };
+        // Only the host names a position. Within a request it changes no rows that a call has read, unless journalled.
+        if matches!((place, content), (Place::At(_), Content::Keys))
+            && self[id].journal.is_none()
+            && rows.span().is_some_and(|span| span.contains(&position))
+            && self.predicates[id.0 as usize].rows.reuse(position, &self.added)
+        {
+            self.changed(id);
+            return Ok(position);
+        }
+        let rows = &self[id].rows;
         let prepend = !rows.disordered && rows.span().is_some_and(|span| position < *span.start());
         if prepend && self[id].rows.start == 0 {
             self.rebuild(id, 8 + self[id].rows.count());

@@ -79,6 +79,10 @@ impl Index {
         chain.first = row;
     }
 
+    pub fn chains_alike(&self, these: &[Cell], those: &[Cell]) -> bool {
+        self.hash(|column| these[column]) == self.hash(|column| those[column])
+    }
+
     /// Takes back the death of a row. Nothing may have been prepended since.
     pub fn revive(&mut self, row: Row, keys: &[Cell]) {
         let (chain, _) = self.chain_of(keys);

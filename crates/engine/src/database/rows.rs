@@ -57,6 +57,8 @@ pub struct Rows {
     pub(super) read: std::cell::Cell<bool>,
     /// Whether rows have been added out of order, which a rebuild mends.
     pub(super) disordered: bool,
+    /// After a prepend, a chain may no longer lead through the dead rows at its head.
+    has_prepended: bool,
 }
 
 impl Rows {
@@ -208,8 +210,33 @@ impl Rows {
         cells[0] = header;
         cells[1..].copy_from_slice(keys);
         self.positions[row as usize] = position;
-        (self.start, self.first) = (row, row);
+        (self.start, self.first, self.has_prepended) = (row, row, true);
         self.indexes.iter_mut().for_each(|index| index.prepend(row, keys));
+    }
+
+    /// Puts a fact that is only keys in the row of a removed one at its position, which spares a rebuild.
+    /// Says whether it could. No call may be under way.
+    pub(super) fn reuse(&mut self, position: Position, keys: &[Cell]) -> bool {
+        if self.disordered || self.has_prepended || self.find(position).is_some() {
+            return false;
+        }
+        let Some(row) = self.at(position).find(|&row| self.is_plain(row)) else { return false };
+        if !self.indexes.iter().all(|index| index.chains_alike(self.keys(row), keys)) {
+            self.forget_indexes();
+        }
+        self.cells[row as usize * self.width..][1..self.width].copy_from_slice(keys);
+        self.dead = self.dead.saturating_sub(1);
+        self.revive(row);
+        true
+    }
+
+    fn revive(&mut self, row: Row) {
+        self.set_died(row, ALIVE);
+        self.alive += 1;
+        self.rules += usize::from(matches!(self.content(row), Content::Rule(_)));
+        self.first = self.first.min(row);
+        let keys = &self.cells[row as usize * self.width..][1..self.width];
+        self.indexes.iter_mut().for_each(|index| index.revive(row, keys));
     }
 
     /// The rows at a position. Only dead ones share theirs.
@@ -264,14 +291,7 @@ impl Rows {
             // The host may now store a clause at the position that this one had.
             self.positions[row as usize] = self.position(row).clamp(*stored.start(), *stored.end());
         }
-        for row in revived {
-            self.set_died(row, ALIVE);
-            self.alive += 1;
-            self.rules += usize::from(matches!(self.content(row), Content::Rule(_)));
-            self.first = self.first.min(row);
-            let keys = &self.cells[row as usize * self.width..][1..self.width];
-            self.indexes.iter_mut().for_each(|index| index.revive(row, keys));
-        }
+        revived.into_iter().for_each(|row| self.revive(row));
     }
 
     /// Whether dead rows take more room, or have taken more time, than a rebuild would.

@@ -95,6 +95,39 @@ fn a_report_is_the_whole_change_and_a_request_leaves_nothing_behind() {
     }
 }
 
+/// The host takes facts out and puts others at their positions, at once or later, as an update or a look back does.
+#[test]
+fn a_fact_put_at_the_position_of_another_is_found_by_either_argument() {
+    let facts = Indicator::new("p", 2);
+    for seed in 0..40 {
+        let (mut random, mut engine) = (fastrand::Rng::with_seed(seed), cell(&[]));
+        let mut stored = std::collections::BTreeMap::new();
+        engine.declare(&facts, &Default::default());
+        for step in 0..400 {
+            let position = if step < 60 { step } else { random.i64(-(seed as i64 % 2)..62) };
+            if stored.remove(&position).is_some() {
+                engine.remove(&facts, position);
+            }
+            if step < 60 || random.u8(..4) > 0 {
+                let key = if random.u8(..8) > 0 { position.rem_euclid(20) } else { random.i64(0..20) };
+                let fact = format!("p({key},{})", ["a", "b", "7", "7", "f(x)"][random.usize(..5)]);
+                engine.add(Some(position), term(&fact).as_ref()).expect("the fact is added");
+                stored.insert(position, fact);
+            }
+            let (all, key) = (Vec::from_iter(stored.clone()), random.u8(..20));
+            if step >= 60 && random.bool() {
+                let found = answer(&mut engine, &format!("L-findall(p({key},V),p({key},V),L)")).0;
+                assert_eq!(found, listed(&all, &format!("p({key},")), "seed {seed}");
+                assert_eq!(answer(&mut engine, "L-findall(p(K,V),p(K,V),L)").0, listed(&all, "p("));
+            }
+            if step >= 60 && seed % 4 == 0 {
+                let ending: Vec<_> = all.into_iter().filter(|row| row.1.ends_with(",a)")).collect();
+                assert_eq!(answer(&mut engine, "L-findall(p(K,a),p(K,a),L)").0, listed(&ending, "p("));
+            }
+        }
+    }
+}
+
 fn listed(stored: &[(i64, String)], prefix: &str) -> String {
     let facts: Vec<&str> =
         stored.iter().map(|row| row.1.as_str()).filter(|fact| fact.starts_with(prefix)).collect();
