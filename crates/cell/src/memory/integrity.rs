@@ -104,7 +104,7 @@ impl Transaction<'_> {
             let rule = rule.term;
             let Some(body) = clause_parts(rule.as_ref()).1 else { continue };
             let watches = Watches::of(self.draft, rule.as_ref(), body)?;
-            let goals = changes.and_then(|changes| seeded(&watches, changes, body));
+            let goals = changes.and_then(|changes| seeded(&watches, changes, &rule, body));
             let mut seen = HashSet::default();
             for goal in goals.unwrap_or_else(|| vec![body.to_term()]) {
                 let found = self.cell.instances(self.draft, &rule, &goal, &watches)?;
@@ -140,14 +140,20 @@ impl Transaction<'_> {
 }
 
 /// The goals that find every violation that the changes can bring, unless only the whole body does.
-fn seeded(watches: &Watches, changes: &[Change], body: TermRef<'_>) -> Option<Vec<Term>> {
+fn seeded(watches: &Watches, changes: &[Change], rule: &Term, body: TermRef<'_>) -> Option<Vec<Term>> {
     let changes_program = |change: &Change| {
         let sides = [change.previous(), change.predicate()];
         let [was, is] = sides.map(|held| held.and_then(|held| held.properties.table.as_ref()));
         let is_rule = |edit| matches!(edit, Edit::Added(row) | Edit::Removed(row) if row.is_rule());
         was != is || (sides.iter().flatten().any(|held| held.rules > 0) && change.edits().any(is_rule))
     };
-    if watches.is_opaque || changes.iter().any(changes_program) {
+    let is_new = |change: &Change| {
+        change.indicator == integrity_violation()
+            && change.edits().any(|edit| matches!(edit, Edit::Added(row) if row.term == rule.as_ref()))
+    };
+    let concerns =
+        |change: &Change| is_new(change) || watches.may_call(&change.indicator) && changes_program(change);
+    if watches.is_opaque || changes.iter().any(concerns) {
         return None;
     }
     let mut goals = Vec::new();

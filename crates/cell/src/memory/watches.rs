@@ -58,6 +58,12 @@ impl Watches {
         Ok(watches)
     }
 
+    /// Whether the rule may call a predicate. One with a builtin's name may just have given way to that.
+    pub fn may_call(&self, predicate: &Indicator) -> bool {
+        self.all.iter().any(|watch| watch.call.as_ref().indicator().as_ref() == Some(predicate))
+            || builtins::find(&predicate.name, predicate.arity).is_some()
+    }
+
     /// A copy in which each occurrence of a variable that is not kept is a new variable.
     fn loosened(&self, term: TermRef<'_>, is_kept: impl Fn(u32) -> bool) -> Term {
         let mut free = self.bound..;

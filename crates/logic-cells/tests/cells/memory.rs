@@ -190,6 +190,8 @@ fn a_write_that_breaks_an_integrity_rule_is_refused_with_the_facts() {
         ("logic.query", json!({"prolog": "retract(customer(ann, _))"})),
         ("logic.forget", json!({"pattern": "known(_) :- _"})),
         ("logic.constrain", json!({"prolog": "integrity_violation(any) :- team(_)."})),
+        ("logic.constrain", json!({"prolog": "above(T, T) :- team(T)."})),
+        ("logic.constrain", json!({"prolog": "balance(T, -1) :- team(T)."})),
     ] {
         assert_eq!(home.error(tool, arguments)["code"], "integrity_violation", "{tool}");
     }
