@@ -13,30 +13,16 @@ use crate::number::Context;
 /// A Prolog machine and its program.
 ///
 /// A request is `begin`, then for each goal `solve` and as many `run`s as it takes, then `finish`. In a cell,
-/// `finish` undoes all changes since `begin`, apart from supplying deferred predicates.
+/// `finish` undoes all changes since `begin`, and in between the host only supplies deferred predicates.
 pub struct Engine {
     machine: Housing,
     /// The syntax to go back to, while a cell's request runs.
     stored_syntax: Option<Syntax>,
-    /// Changes for this request to predicates that have yet to be supplied.
-    waiting: Vec<(PredicateId, Change)>,
-    /// Whether the proof needs a deferred predicate, whose clauses come next.
-    supplying: bool,
-}
-
-enum Change {
-    Add(Option<Position>, Term),
-    Remove(Position),
 }
 
 impl Engine {
     pub fn new(setting: Setting, dialect: Dialect) -> Self {
-        Self {
-            machine: Housing::new(setting, dialect),
-            stored_syntax: None,
-            waiting: Vec::new(),
-            supplying: false,
-        }
+        Self { machine: Housing::new(setting, dialect), stored_syntax: None }
     }
 
     pub fn syntax(&self) -> &Syntax {
@@ -72,7 +58,6 @@ impl Engine {
     pub fn declare(&mut self, indicator: &Indicator, properties: &Properties) {
         if let Some(id) = self.definable(indicator) {
             self.machine.database.declare(id, properties.clone());
-            self.machine.database[id].note_lent();
         }
     }
 
@@ -80,22 +65,30 @@ impl Engine {
     pub fn defer(&mut self, indicator: &Indicator) {
         if let Some(id) = self.definable(indicator) {
             let predicate = &mut self.machine.database[id];
-            (predicate.deferred, predicate.ambient) = (true, !predicate.known);
+            (predicate.deferred, predicate.fetched, predicate.ambient) = (true, None, !predicate.known);
             self.machine.database.define(id);
             self.machine.database.clear(id);
+        }
+    }
+
+    /// As `defer`, for a cell's untabled predicate of over 256 facts and no rule. A use of it may also give
+    /// [`Event::LooksUp`].
+    pub fn defer_table(&mut self, indicator: &Indicator) {
+        self.defer(indicator);
+        if let Some(id) = self.definable(indicator) {
+            self.machine.database[id].fetched = Some(Box::default());
         }
     }
 
     /// Says that all the clauses of a deferred predicate have been added.
     pub fn supplied(&mut self, indicator: &Indicator) {
         let id = self.predicate(indicator);
-        (self.machine.database[id].deferred, self.supplying) = (false, false);
-        for (_, change) in self.waiting.extract_if(.., |(other, _)| *other == id).collect::<Vec<_>>() {
-            match change {
-                Change::Add(position, clause) => drop(self.add(position, clause.as_ref())),
-                Change::Remove(position) => self.remove(indicator, position),
-            }
-        }
+        self.machine.unmetered(|machine| machine.database.take_all(id));
+    }
+
+    /// Says that the facts that [`Event::LooksUp`] asked for have been added.
+    pub fn found(&mut self) {
+        self.machine.unmetered(|machine| machine.database.take_found());
     }
 
     /// Makes a predicate unknown.
@@ -106,15 +99,8 @@ impl Engine {
 
     /// Adds a clause, last where there is no position. It is compiled when it is first needed.
     pub fn add(&mut self, position: Option<Position>, clause: TermRef<'_>) -> Result<(), Term> {
-        if self.stored_syntax.is_some()
-            && !self.supplying
-            && let Some(indicator) = cells_syntax::clause_parts(clause).0.indicator()
-        {
-            let id = self.predicate(&indicator);
-            if self.machine.database[id].deferred {
-                self.waiting.push((id, Change::Add(position, clause.to_term())));
-                return Ok(());
-            }
+        if position.is_some_and(|position| self.machine.database.is_fetched_again(position)) {
+            return Ok(());
         }
         self.machine.unmetered(|machine| {
             machine.for_host(|machine| machine.load_clause(Scope::Program, position, clause))
@@ -123,19 +109,10 @@ impl Engine {
 
     pub fn remove(&mut self, indicator: &Indicator, position: Position) {
         let id = self.predicate(indicator);
-        if self.machine.database[id].deferred {
-            return self
-                .waiting
-                .extend(self.stored_syntax.is_some().then_some((id, Change::Remove(position))));
-        }
-        let row = self
-            .machine
-            .require_clauses(id)
-            .ok()
-            .and_then(|()| self.machine.database[id].rows.find(position));
-        if let Some(row) = row {
-            self.machine.database.remove(id, row);
-            self.machine.database[id].note_hidden(position);
+        let database = &mut self.machine.database;
+        database.put_in_order(id);
+        if let Some(row) = database[id].rows.find(position) {
+            database.remove(id, row);
         }
     }
 
@@ -176,7 +153,6 @@ impl Engine {
     pub fn run(&mut self) -> Event {
         self.machine.run();
         let event = self.machine.event.take().expect("the machine stops only with an event");
-        self.supplying = matches!(event, Event::Needs(_));
         if let Event::Halt(_) = event {
             self.machine.reset_stacks();
         }
@@ -214,7 +190,6 @@ impl Engine {
             (machine.syntax, machine.unknown_fails) = (syntax, false);
             machine.text = Default::default();
         }
-        self.waiting.clear();
         Report { writes, rules, tabled, steps: machine.stop_meter() }
     }
 }

@@ -158,6 +158,7 @@ impl<P: Prover> Run<'_, '_, P> {
                 Event::Halt(_) => return Ok(Step::End(End::Halt)),
                 Event::Paused => !self.is_late(),
                 Event::Needs(predicate) => self.wait_for_host(&Notice::Needs(predicate))?,
+                Event::LooksUp(table, first) => self.wait_for_host(&Notice::LooksUp(table, first))?,
             };
             if !go_on {
                 return Ok(Step::End(End::OutOfTime));
@@ -191,7 +192,7 @@ impl<P: Prover> Run<'_, '_, P> {
             match host.next_order()? {
                 Order::Reply(reply) => break self.engine.reply(reply)?,
                 Order::Stop => return Ok(false),
-                Order::Edit(edit @ Edit::Supplied(_)) => break self.engine.apply(&edit)?,
+                Order::Edit(edit @ (Edit::Supplied(_) | Edit::Found)) => break self.engine.apply(&edit)?,
                 Order::Edit(edit) => self.engine.apply(&edit)?,
                 _ => return Err(out_of_turn()),
             }

@@ -18,7 +18,7 @@ pub const BLOCK: usize = 64 << 10;
 pub enum Order {
     /// Changes the worker's copy of the cell, and has no reply.
     Edit(Edit),
-    /// Answered by any number of `Rows`, `Needs` and `Asks`, and then `Done`.
+    /// Answered by any number of `Rows`, `Needs`, `LooksUp` and `Asks`, and then `Done`.
     Run(Job),
     /// Answered by `Tried`. A job that would keep the others waiting is given up before it has any effect.
     Try(Vec<Job>),
@@ -36,9 +36,13 @@ pub enum Edit {
     Declare(Indicator, Properties),
     /// Drops a predicate's clauses. Its next use gives `Needs`.
     Defer(Indicator),
+    /// As `Defer`, for an untabled predicate of over 256 facts and no rule. A use of it may also give `LooksUp`.
+    DeferTable(Indicator),
     Add(Clauses),
-    /// Ends the clauses that answer `Needs`.
+    /// Ends all of a predicate's clauses, which answer `Needs` or `LooksUp`.
     Supplied(Indicator),
+    /// Ends the facts that `LooksUp` asked for. They last until the end of the job.
+    Found,
     Remove(Indicator, Vec<Position>),
     Forget(Indicator),
 }
@@ -63,6 +67,8 @@ pub struct Job {
 pub enum Notice {
     Rows(Vec<Term>),
     Needs(Indicator),
+    /// Needs only the facts whose first argument may be this one.
+    LooksUp(Indicator, Term),
     Asks(Term),
     Done(Done),
     /// For each job, its result, unless it was given up.

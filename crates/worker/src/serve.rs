@@ -81,7 +81,9 @@ impl Prover for Engine {
             Edit::Syntax(syntax) => self.syntax_mut().clone_from(syntax),
             Edit::Declare(predicate, properties) => self.declare(predicate, properties),
             Edit::Defer(predicate) => self.defer(predicate),
+            Edit::DeferTable(predicate) => self.defer_table(predicate),
             Edit::Supplied(predicate) => self.supplied(predicate),
+            Edit::Found => self.found(),
             Edit::Forget(predicate) => self.forget(predicate),
             Edit::Remove(predicate, positions) => positions.iter().for_each(|&at| self.remove(predicate, at)),
             Edit::Add(clauses) => {

@@ -175,6 +175,9 @@ impl Proof {
                 Notice::Needs(predicate) => {
                     self.off_the_clock(|| replica.supply(draft, &predicate, &cell.slot))?
                 }
+                Notice::LooksUp(table, first) => {
+                    self.off_the_clock(|| replica.look_up(draft, &table, first.as_ref(), &cell.slot))?
+                }
                 Notice::Asks(question) => match self.answer(cell, draft, question.as_ref()) {
                     Ok(reply) => replica.send(&Order::Reply(reply))?,
                     Err(error) => {

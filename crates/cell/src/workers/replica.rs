@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cells_store::{Change, Commit, Draft, Edit as Stored, View};
+use cells_store::{Change, Commit, Draft, Edit as Stored, Predicate, View};
 use cells_syntax::builtins::Tier;
 use cells_syntax::{Indicator, Properties, Term, TermRef};
 use cells_worker::{Clauses, Done, Edit, Fault, Job, Notice, Order, Patience, Position, Worker};
@@ -18,6 +18,13 @@ use crate::{Result, stored};
 
 /// Further apart than this, loading predicates afresh is cheaper than reading the commits between.
 const FURTHEST: u64 = 4096;
+
+/// What it costs to look up a first argument, and each fact that has it, in facts that load in the same time.
+/// Lookups go on until they have cost as much as the whole predicate would, which is then loaded.
+const LOOKUP_COST: u64 = 1000;
+const FOUND_COST: u64 = 250;
+/// Each lookup also sorts those before it in its proof, so there is a most for even the largest predicate.
+const MOST_COST: u64 = 2_000_000;
 
 pub struct Replica {
     worker: Worker,
@@ -36,7 +43,28 @@ pub struct Replica {
 
 struct Held {
     properties: Properties,
-    loaded: bool,
+    clauses: Supply,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Supply {
+    Loaded,
+    Deferred,
+    /// Deferred, with what its lookups have cost.
+    LookedUp(u64),
+}
+
+impl Supply {
+    /// How a worker that lacks a predicate's clauses is to get them.
+    fn of(stored: Option<&Predicate>) -> Self {
+        match stored.filter(|it| it.facts + it.rules > 0) {
+            None => Self::Loaded,
+            Some(it) if it.facts > LOOKUP_COST && it.rules == 0 && it.properties.table.is_none() => {
+                Self::LookedUp(0)
+            }
+            Some(_) => Self::Deferred,
+        }
+    }
 }
 
 impl Replica {
@@ -159,7 +187,7 @@ impl Replica {
                 *difference = Difference::default();
                 self.predicates.remove(&change.indicator);
                 self.edit(Edit::Forget(change.indicator.clone()))?;
-            } else if held.loaded {
+            } else if held.clauses == Supply::Loaded {
                 difference.take(change, forward);
             }
         }
@@ -172,25 +200,53 @@ impl Replica {
 
     /// Tells the worker whether a predicate exists, and how it is declared.
     fn declare(&mut self, draft: &Draft, predicate: &Indicator) -> Result<()> {
-        let (properties, clauses) = match draft.predicate(predicate) {
-            Some(held) => (held.properties.clone(), held.facts + held.rules),
-            None if stored::is_typed_fact(predicate) => (Properties::default(), 0),
-            None if self.predicates.remove(predicate).is_some() => {
-                return self.edit(Edit::Forget(predicate.clone()));
-            }
-            None => return Ok(()),
+        let stored = draft.predicate(predicate);
+        if stored.is_none() && !stored::is_typed_fact(predicate) {
+            let was_held = self.predicates.remove(predicate).is_some();
+            return if was_held { self.edit(Edit::Forget(predicate.clone())) } else { Ok(()) };
+        }
+        let properties = stored.map(|it| it.properties.clone()).unwrap_or_default();
+        let held = self.predicates.remove(predicate);
+        if held.as_ref().is_none_or(|held| held.properties != properties) {
+            self.edit(Edit::Declare(predicate.clone(), properties.clone()))?;
+        }
+        let was = held.map(|held| held.clauses);
+        let clauses = match (was, Supply::of(stored)) {
+            (Some(was @ Supply::Loaded), _) | (Some(was @ Supply::LookedUp(_)), Supply::LookedUp(_)) => was,
+            (Some(_), Supply::Loaded) => Supply::Deferred,
+            (_, due) => due,
         };
-        let held = self.predicates.get(predicate);
-        if held.is_some_and(|held| held.properties == properties) {
-            return Ok(());
+        match clauses {
+            _ if was == Some(clauses) => {}
+            Supply::Loaded => {}
+            Supply::Deferred => self.edit(Edit::Defer(predicate.clone()))?,
+            Supply::LookedUp(_) => self.edit(Edit::DeferTable(predicate.clone()))?,
         }
-        let (new, loaded) = (held.is_none(), held.map_or(clauses == 0, |held| held.loaded));
-        self.edit(Edit::Declare(predicate.clone(), properties.clone()))?;
-        if new && !loaded {
-            self.edit(Edit::Defer(predicate.clone()))?;
-        }
-        self.predicates.insert(predicate.clone(), Held { properties, loaded });
+        self.predicates.insert(predicate.clone(), Held { properties, clauses });
         Ok(())
+    }
+
+    /// Sends the facts of a deferred table that may have this first argument, or all once that is cheaper.
+    pub fn look_up(
+        &mut self,
+        draft: &mut Draft,
+        table: &Indicator,
+        first: TermRef<'_>,
+        slot: &Slot,
+    ) -> Result<()> {
+        let Some(Held { clauses: Supply::LookedUp(cost), .. }) = self.predicates.get_mut(table) else {
+            return Err(self.distrust());
+        };
+        *cost += LOOKUP_COST;
+        let most = draft.predicate(table).map_or(0, |it| it.facts.min(MOST_COST)).saturating_sub(*cost) / FOUND_COST;
+        let found = (most > 0).then(|| draft.few_with_first_argument(table, first, most as usize));
+        let Some(found) = found.transpose()?.flatten() else { return self.supply(draft, table, slot) };
+        *cost += FOUND_COST * found.len() as u64;
+        let mut facts = Clauses::default();
+        found.iter().for_each(|fact| facts.push(fact.position, fact.term.as_ref()));
+        slot.note_progress();
+        self.edit(Edit::Add(facts))?;
+        self.edit(Edit::Found)
     }
 
     /// Streams the clauses of a deferred predicate, from the draft that the worker was moved to.
@@ -199,10 +255,11 @@ impl Replica {
             self.edit(Edit::Add(clauses))?;
             return self.edit(Edit::Supplied(predicate.clone()));
         }
-        let Some(Held { loaded: loaded @ false, .. }) = self.predicates.get_mut(predicate) else {
+        let Some(held) = self.predicates.get_mut(predicate).filter(|held| held.clauses != Supply::Loaded)
+        else {
             return Err(self.distrust());
         };
-        *loaded = true;
+        held.clauses = Supply::Loaded;
         for page in draft.pages(predicate) {
             self.edit(Edit::Add(Clauses::laid_out(page?.bytes())))?;
             slot.note_progress();

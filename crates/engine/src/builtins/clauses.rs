@@ -78,7 +78,7 @@ impl Machine {
         Ok((functor, self.compound(Atom::NECK, &[head, body])))
     }
 
-    /// A predicate that a proof may change, with its clauses at hand.
+    /// A predicate that a proof may change.
     #[inline]
     fn changeable(&mut self, functor: Functor) -> Result<PredicateId, Stop> {
         let id = self.definable(Scope::Program, functor)?;
@@ -86,7 +86,6 @@ impl Machine {
         if predicate.known && !predicate.properties.dynamic && self.setting == Setting::Plain {
             return Err(self.static_procedure(functor));
         }
-        self.require_clauses(id)?;
         Ok(id)
     }
 
@@ -127,6 +126,7 @@ impl Machine {
 fn assert(machine: &mut Machine, clause: Cell, place: Place) -> Outcome {
     let (functor, clause) = machine.stored_form(clause)?;
     let id = machine.changeable(functor)?;
+    machine.require_ends(id)?;
     if machine.setting == Setting::Cell && head_of(clause) != clause {
         let question = machine.term("admit", &[clause]);
         machine.ask(question)?;
@@ -141,6 +141,7 @@ fn retract(machine: &mut Machine, [clause]: [Cell; 1]) -> Outcome {
     let (head, body) = machine.parts(clause)?;
     let functor = machine.head_functor(head)?;
     let id = machine.changeable(functor)?;
+    machine.require_matching(id, head.args())?;
     machine
         .first_clause(id, head.args())
         .map_or(Ok(false), |cursor| take::<true>(machine, head, body, cursor))
@@ -162,7 +163,7 @@ fn clause(machine: &mut Machine, [head, body]: [Cell; 2]) -> Outcome {
         let indicator = machine.indicator_term(functor);
         return Err(machine.permission_error("access", "private_procedure", indicator));
     }
-    machine.require_clauses(id)?;
+    machine.require_matching(id, head.args())?;
     machine
         .first_clause(id, head.args())
         .map_or(Ok(false), |cursor| take::<false>(machine, head, body, cursor))
@@ -194,6 +195,7 @@ fn retract_all(machine: &mut Machine, [head]: [Cell; 1]) -> Outcome {
 }
 
 fn remove_all(machine: &mut Machine, id: PredicateId, head: Cell) -> Outcome {
+    machine.require_matching(id, head.args())?;
     let mut next = machine.first_clause(id, head.args());
     while let Some(cursor) = next {
         next = machine.next_clause(cursor);

@@ -47,7 +47,7 @@ impl Predicate {
     /// Leads calls to the rows, for a predicate that a proof is changing.
     #[inline]
     pub fn serve_from_rows(&mut self) {
-        if self.matches_only {
+        if self.matches_only || self.deferred {
             return;
         }
         self.use_rows_for_now();
@@ -113,7 +113,8 @@ impl Database {
     pub fn forget(&mut self, id: PredicateId) {
         self.clear(id);
         let predicate = &mut self[id];
-        (predicate.known, predicate.deferred, predicate.properties) = (false, false, Properties::default());
+        (predicate.known, predicate.properties) = (false, Properties::default());
+        (predicate.deferred, predicate.fetched) = (false, None);
     }
 
     /// Drops all of a predicate's clauses. This is not journalled.
@@ -133,9 +134,9 @@ impl Database {
         }
     }
 
-    /// Adds the clause whose keys are in `self.added`, and gives its position.
+    /// Adds the clause whose keys are in `self.added`.
     #[inline]
-    fn insert(&mut self, id: PredicateId, place: Place, content: Content<'_>) -> Result<Position, Stop> {
+    fn insert(&mut self, id: PredicateId, place: Place, content: Content<'_>) -> Result<(), Stop> {
         self.define(id);
         let rows = &self[id].rows;
         let position = match place {
@@ -143,14 +144,13 @@ impl Database {
             Place::Last => rows.extent().end().saturating_add(1),
             Place::At(position) => position,
         };
-        // Only the host names a position. Within a request it changes no rows that a call has read, unless journalled.
+        // Only the host names a position. Within a request it only supplies clauses, each at a position of its own.
         if matches!((place, content), (Place::At(_), Content::Keys))
-            && self[id].journal.is_none()
             && rows.span().is_some_and(|span| span.contains(&position))
             && self.predicates[id.0 as usize].rows.reuse(position, &self.added)
         {
             self.changed(id);
-            return Ok(position);
+            return Ok(());
         }
         let rows = &self[id].rows;
         let prepend = !rows.disordered && rows.span().is_some_and(|span| position < *span.start());
@@ -169,7 +169,7 @@ impl Database {
         }
         self.bytes += rows.bytes();
         self.changed(id);
-        Ok(position)
+        Ok(())
     }
 
     /// Removes a live row. Row numbers do not survive this, but cursors do.
@@ -209,7 +209,7 @@ impl Machine {
 
     /// Adds a clause that is in its stored form: a fact has no neck, and a body has no variable for a goal.
     #[inline]
-    pub fn add_clause(&mut self, id: PredicateId, place: Place, clause: Cell) -> Result<Position, Stop> {
+    pub fn add_clause(&mut self, id: PredicateId, place: Place, clause: Cell) -> Result<(), Stop> {
         let head = head_of(clause);
         self.database.added.clear();
         self.database.added.extend(head.args().map(|arg| key_of(arg, true)));
@@ -237,20 +237,18 @@ impl Machine {
         clause: TermRef<'_>,
     ) -> Result<(), Stop> {
         let place = position.map_or(Place::Last, Place::At);
-        let (id, position) = match self.plain_fact(clause) {
+        match self.plain_fact(clause) {
             Some(functor) => {
                 let id = self.definable(scope, functor)?;
-                (id, self.database.insert(id, place, Content::Keys)?)
+                self.database.insert(id, place, Content::Keys)
             }
             None => self.with_scratch_heap(|machine| {
                 let clause = machine.import(clause)?;
                 let (functor, clause) = machine.stored_form(clause)?;
                 let id = machine.definable(scope, functor)?;
-                Ok((id, machine.add_clause(id, place, clause)?))
-            })?,
-        };
-        self.database[id].note_given(position);
-        Ok(())
+                machine.add_clause(id, place, clause)
+            }),
+        }
     }
 
     /// The functor of a fact of atoms and small integers, whose arguments are then the keys to add.

@@ -10,13 +10,20 @@ use crate::machine::Cell;
 #[derive(Clone, Copy)]
 pub struct Chain {
     hash: u32,
+    head: Row,
     /// No earlier row is alive. The links of those stay, for calls that began before they died.
     pub first: Row,
     last: Row,
 }
 
 impl Chain {
-    const EMPTY: Self = Self { hash: 0, first: NO_ROW, last: NO_ROW };
+    const EMPTY: Self = Self { hash: 0, head: NO_ROW, first: NO_ROW, last: NO_ROW };
+
+    /// The last of its rows before this one.
+    fn before(&self, row: Row, next: &[Row]) -> Option<Row> {
+        let earlier = |other: Row| (other < row).then_some(other);
+        std::iter::successors(earlier(self.head), |&other| earlier(next[other as usize])).last()
+    }
 }
 
 pub struct Index {
@@ -67,7 +74,7 @@ impl Index {
         if chain.last != NO_ROW {
             next[chain.last as usize] = row;
         }
-        (chain.first, chain.last) = (chain.first.min(row), row);
+        (chain.head, chain.first, chain.last) = (chain.head.min(row), chain.first.min(row), row);
     }
 
     pub fn prepend(&mut self, row: Row, keys: &[Cell]) {
@@ -76,11 +83,36 @@ impl Index {
         if chain.first == NO_ROW {
             chain.last = row;
         }
-        chain.first = row;
+        (chain.head, chain.first) = (row, row);
     }
 
-    pub fn chains_alike(&self, these: &[Cell], those: &[Cell]) -> bool {
-        self.hash(|column| these[column]) == self.hash(|column| those[column])
+    /// Moves a dead row to the chain of its new keys. Nothing may have been prepended, and no call be under way.
+    pub fn relink(&mut self, row: Row, old: &[Cell], new: &[Cell]) {
+        let hash = self.hash(|column| old[column]);
+        if hash == self.hash(|column| new[column]) {
+            return;
+        }
+        let (chain, next) = self.chain_of(old);
+        let (before, after) = (chain.before(row, next), next[row as usize]);
+        *before.map_or(&mut chain.head, |before| &mut next[before as usize]) = after;
+        if chain.first == row {
+            chain.first = after;
+        }
+        if chain.last == row {
+            chain.last = before.unwrap_or(NO_ROW);
+        }
+        if let (Some(hash), NO_ROW) = (hash, chain.head)
+            && let Ok(empty) = self.chains.find_entry(spread(hash), |chain| chain.hash == hash)
+        {
+            empty.remove();
+        }
+
+        let (chain, next) = self.chain_of(new);
+        let link = chain.before(row, next).map_or(&mut chain.head, |before| &mut next[before as usize]);
+        next[row as usize] = std::mem::replace(link, row);
+        if next[row as usize] == NO_ROW {
+            chain.last = row;
+        }
     }
 
     /// Takes back the death of a row. Nothing may have been prepended since.

@@ -5,6 +5,7 @@
 use cells_syntax::Properties;
 use foldhash::HashSet;
 
+use super::lookup::{Fetched, STORED};
 use super::{Database, Predicate, PredicateId, Row};
 use crate::dispatch::Rule;
 use crate::host::{Position, Write};
@@ -13,19 +14,14 @@ use crate::machine::{Machine, Stop};
 pub struct Journal {
     was_known: bool,
     properties: Properties,
-    /// The stored clauses that the proof removed, and those that the host hid from it.
+    /// The stored clauses that the proof removed.
     removed: Vec<Position>,
-    hidden: Vec<Position>,
-    /// The clauses that the host added for this request alone.
-    given: HashSet<Position>,
-    /// Whether the host made the predicate known, for this request alone.
-    lent: bool,
 }
 
 impl Predicate {
     fn is_stored(&self, position: Position) -> bool {
-        let stored = self.rows.held.as_ref().is_some_and(|(stored, _)| stored.contains(&position));
-        self.journal.as_ref().is_none_or(|journal| stored && !journal.given.contains(&position))
+        self.journal.is_none()
+            || self.rows.held.as_ref().is_some_and(|(stored, _)| stored.contains(&position))
     }
 
     #[inline]
@@ -33,26 +29,6 @@ impl Predicate {
         if self.journal.is_some() && self.is_stored(position) {
             self.journal.iter_mut().for_each(|journal| journal.removed.push(position));
         }
-    }
-
-    #[inline]
-    pub(super) fn note_given(&mut self, position: Position) {
-        if let Some(journal) = &mut self.journal {
-            journal.given.insert(position);
-            journal.lent = true;
-        }
-    }
-
-    /// Counts the removal just made as the host's.
-    pub(crate) fn note_hidden(&mut self, position: Position) {
-        if let Some(journal) = &mut self.journal {
-            journal.hidden.extend(journal.removed.pop_if(|last| *last == position));
-        }
-    }
-
-    /// Counts the declaration just made as the host's.
-    pub(crate) fn note_lent(&mut self) {
-        self.journal.iter_mut().for_each(|journal| journal.lent = true);
     }
 }
 
@@ -69,24 +45,17 @@ impl Database {
         }
     }
 
-    fn open_journal(&mut self, id: PredicateId) {
-        if self[id].scope == super::Scope::Library {
+    pub(super) fn open_journal(&mut self, id: PredicateId) {
+        if self[id].scope == super::Scope::Library || self[id].journal.is_some() {
             return;
         }
-        if self[id].rows.disordered {
-            self.rebuild(id, 0);
-        }
+        self.put_in_order(id);
         self.journalled.push(id);
         let predicate = &mut self[id];
-        predicate.rows.held = predicate.rows.span().map(|stored| (stored, predicate.rows.deaths));
-        predicate.journal = Some(Box::new(Journal {
-            was_known: predicate.known,
-            properties: predicate.properties.clone(),
-            removed: Vec::new(),
-            hidden: Vec::new(),
-            given: HashSet::default(),
-            lent: false,
-        }));
+        let stored = if predicate.deferred { Some(STORED) } else { predicate.rows.span() };
+        predicate.rows.held = stored.map(|stored| (stored, predicate.rows.deaths));
+        let (was_known, properties) = (predicate.known, predicate.properties.clone());
+        predicate.journal = Some(Box::new(Journal { was_known, properties, removed: Vec::new() }));
     }
 
     /// The rules among `fired` that are stored, each once.
@@ -100,21 +69,18 @@ impl Database {
     }
 
     pub(crate) fn roll_back(&mut self) {
-        self.journalling = false;
+        (self.journalling, self.awaited) = (false, None);
         for id in std::mem::take(&mut self.journalled) {
-            if self[id].rows.disordered {
-                self.rebuild(id, 0);
-            }
+            self.put_in_order(id);
             let predicate = &mut self[id];
             let Some(journal) = predicate.journal.take() else { continue };
             (predicate.known, predicate.properties) = (journal.was_known, journal.properties);
-            if predicate.rows.held.is_none() {
+            predicate.fetched.iter_mut().for_each(|fetched| **fetched = Fetched::default());
+            if predicate.rows.held.is_none() || predicate.deferred {
                 self.clear(id);
                 continue;
             }
-            predicate
-                .rows
-                .roll_back(&[journal.removed, journal.hidden].concat(), &Vec::from_iter(journal.given));
+            predicate.rows.roll_back(&journal.removed);
             if predicate.rows.wants_rebuild() {
                 self.rebuild(id, 0);
             }
@@ -128,7 +94,7 @@ impl Machine {
     pub(crate) fn writes(&mut self) -> Result<Vec<Write>, Stop> {
         let mut writes = Vec::new();
         for id in self.database.journalled.clone() {
-            self.require_clauses(id)?;
+            self.database.put_in_order(id);
             let predicate = &self.database[id];
             let (rows, indicator) = (&predicate.rows, self.indicator(predicate.functor));
             let Some(journal) = predicate.journal.as_ref().filter(|_| !predicate.properties.volatile) else {
@@ -138,13 +104,13 @@ impl Machine {
                 .held
                 .as_ref()
                 .map_or((Position::MIN, Position::MIN), |(stored, _)| stored.clone().into_inner());
-            let is_new = |row: &Row| rows.is_alive(*row) && !journal.given.contains(&rows.position(*row));
+            let is_new = |row: &Row| rows.is_alive(*row);
             let all = rows.start..rows.end();
             let prepended: Vec<Row> =
                 all.clone().take_while(|&row| rows.position(row) < first).filter(is_new).collect();
             let appended: Vec<Row> =
                 all.rev().take_while(|&row| rows.position(row) > last).filter(is_new).collect();
-            if !journal.was_known && (!journal.lent || !appended.is_empty()) {
+            if !journal.was_known {
                 writes.push(Write::Declare(indicator.clone()));
             }
             writes.extend(journal.removed.iter().map(|&position| Write::Remove(indicator.clone(), position)));

@@ -19,6 +19,11 @@ impl Machine {
         let (functor, scope) = (predicate.functor, predicate.scope);
         let target = match scope {
             _ if predicate.known && predicate.properties.table.is_some() => predicate.door.by_table(),
+            // The door stays as it is, so that each call comes here with its own arguments.
+            _ if predicate.deferred => {
+                self.require_matching(id, self.arguments(functor.arity as usize))?;
+                return Ok(self.database[id].door.by_rows());
+            }
             _ if predicate.known => self.link_known(id)?,
             Scope::Library => self.link_library(id)?,
             Scope::Program if predicate.documented.is_some() => {
@@ -94,11 +99,10 @@ impl Machine {
     #[inline(always)]
     pub fn require_clauses(&mut self, id: PredicateId) -> Result<(), Stop> {
         if self.database[id].deferred {
+            self.database.await_facts(id, None);
             return Err(self.suspend(Event::Needs(self.indicator(self.database[id].functor))));
         }
-        if self.database[id].rows.disordered {
-            self.database.rebuild(id, 0);
-        }
+        self.database.put_in_order(id);
         Ok(())
     }
 

@@ -9,6 +9,7 @@ mod index;
 mod journal;
 mod key;
 mod link;
+mod lookup;
 mod rows;
 mod search;
 
@@ -21,6 +22,7 @@ use foldhash::{HashMap, HashSet};
 pub use self::change::Place;
 use self::journal::Journal;
 use self::key::Key;
+use self::lookup::{Awaited, Fetched};
 pub use self::rows::{Content, Row, Rows};
 pub use self::search::Cursor;
 use crate::atoms::Functor;
@@ -47,6 +49,8 @@ pub struct Predicate {
     pub known: bool,
     /// Whether the host has yet to supply its clauses.
     pub deferred: bool,
+    /// Only while it is deferred, and only if the host can look its facts up.
+    pub fetched: Option<Box<Fetched>>,
     /// Whether the host deferred it without declaring it, as it does what every cell has. Listings leave it out.
     pub ambient: bool,
     pub properties: Properties,
@@ -82,6 +86,7 @@ pub struct Database {
     /// Whether changes are journalled, to be reported and undone.
     journalling: bool,
     journalled: Vec<PredicateId>,
+    awaited: Option<Awaited>,
     /// A cell's rules that are not recursive Datalog, which a change to any rule may make them.
     unwatched: HashSet<PredicateId>,
     /// The keys of the call being looked up, and of the clause being added.
@@ -131,6 +136,14 @@ impl Database {
     fn serial(&mut self) -> u64 {
         self.serials += 1;
         self.serials
+    }
+
+    /// Sorts rows that came out of order.
+    #[inline(always)]
+    pub fn put_in_order(&mut self, id: PredicateId) {
+        if self[id].rows.disordered {
+            self.rebuild(id, 0);
+        }
     }
 
     /// Gives a predicate other rows, and keeps the old ones while a call may be reading them.
@@ -195,6 +208,7 @@ impl Machine {
             door: Door::new(id, functor.arity, builtin),
             known: false,
             deferred: false,
+            fetched: None,
             ambient: false,
             properties: Properties::default(),
             documented: documented::find(name, functor.arity),

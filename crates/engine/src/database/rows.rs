@@ -221,10 +221,9 @@ impl Rows {
             return false;
         }
         let Some(row) = self.at(position).find(|&row| self.is_plain(row)) else { return false };
-        if !self.indexes.iter().all(|index| index.chains_alike(self.keys(row), keys)) {
-            self.forget_indexes();
-        }
-        self.cells[row as usize * self.width..][1..self.width].copy_from_slice(keys);
+        let held = &mut self.cells[row as usize * self.width..][1..self.width];
+        self.indexes.iter_mut().for_each(|index| index.relink(row, held, keys));
+        held.copy_from_slice(keys);
         self.dead = self.dead.saturating_sub(1);
         self.revive(row);
         true
@@ -268,8 +267,8 @@ impl Rows {
         })
     }
 
-    /// Goes back to the stored rows, given the positions of those that were removed or came between them.
-    pub(super) fn roll_back(&mut self, removed: &[Position], added: &[Position]) {
+    /// Goes back to the stored rows, given the positions of those that were removed.
+    pub(super) fn roll_back(&mut self, removed: &[Position]) {
         let Some((stored, _)) = self.held.clone() else { return };
         let prepended = self.start < self.end() && self.position(self.start) < *stored.start();
         if prepended && !removed.is_empty() {
@@ -282,8 +281,7 @@ impl Rows {
         self.held = None;
         let before = (self.start..self.end()).take_while(|&row| self.position(row) < *stored.start());
         let after = (self.start..self.end()).rev().take_while(|&row| self.position(row) > *stored.end());
-        let strays: Vec<Row> =
-            before.chain(after).chain(added.iter().filter_map(|&position| self.find(position))).collect();
+        let strays: Vec<Row> = before.chain(after).collect();
         for row in strays {
             if self.is_alive(row) {
                 self.kill(row);

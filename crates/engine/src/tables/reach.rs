@@ -8,15 +8,15 @@ use cells_syntax::builtins::Effect;
 use cells_syntax::{Indicator, Properties, Term, TermRef, clause_parts};
 use foldhash::{HashMap, HashSet};
 
-use crate::database::{Content, PredicateId, Row, Rows, Scope};
+use crate::database::{Content, Predicate, PredicateId, Row, Scope};
 use crate::dispatch::Rule;
 use crate::host::Setting;
 use crate::machine::{Machine, Stop};
 use crate::number::Function;
 
 /// Whether the facts are few enough to search for those with variables, which then count as rules.
-pub fn lists_open_facts(rows: &Rows) -> bool {
-    rows.count() <= 256
+pub fn lists_open_facts(predicate: &Predicate) -> bool {
+    !predicate.deferred && predicate.rows.count() <= 256
 }
 
 /// What changes without notice: by backtracking, in place, or with no version to show it.
@@ -75,8 +75,15 @@ pub struct Reach {
     pub suspended: Option<Traversal>,
 }
 
+/// What a traversal has the host supply.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wake {
+    Rules,
+    Facts,
+}
+
 pub struct Traversal {
-    root: PredicateId,
+    root: (PredicateId, Wake),
     reached: HashSet<PredicateId>,
     open: Vec<PredicateId>,
     unnamed: Unnamed,
@@ -117,7 +124,7 @@ impl Reads {
 impl Reach {
     pub fn reads(&mut self, m: &mut Machine, root: PredicateId, evaluation: u64) -> Result<Reads, Stop> {
         let (reached, Unnamed { any_clause, state, passing }) =
-            self.traverse(m, root, &HashSet::default())?;
+            self.traverse(m, (root, Wake::Facts), &HashSet::default())?;
         let versions =
             reached.into_iter().map(|predicate| (predicate, m.database[predicate].version)).collect();
         Ok(Reads { versions, checked: Some(m.database.version), any_clause, state, evaluation, passing })
@@ -131,7 +138,7 @@ impl Reach {
     ) -> Result<Option<Vec<Indicator>>, Stop> {
         // Most rules that are not Datalog show it themselves, and then nothing more need be woken.
         let name = m.indicator(m.database[predicate].functor);
-        if self.suspended.as_ref().is_none_or(|it| it.root != predicate)
+        if self.suspended.as_ref().is_none_or(|it| it.root != (predicate, Wake::Rules))
             && !self.looks_like_datalog(m, predicate, &name)?
         {
             return Ok(None);
@@ -140,7 +147,7 @@ impl Reach {
         if version != m.database.version {
             mirrored.clear();
         }
-        mirrored.extend(self.traverse(m, predicate, &mirrored)?.0);
+        mirrored.extend(self.traverse(m, (predicate, Wake::Rules), &mirrored)?.0);
         self.mirrored = (m.database.version, mirrored);
         Ok(self
             .graph
@@ -168,19 +175,21 @@ impl Reach {
     fn traverse(
         &mut self,
         m: &mut Machine,
-        root: PredicateId,
+        root @ (first, wake): (PredicateId, Wake),
         done: &HashSet<PredicateId>,
     ) -> Result<(HashSet<PredicateId>, Unnamed), Stop> {
         let start = || Traversal {
             root,
-            reached: HashSet::from_iter([root]),
-            open: vec![root],
+            reached: HashSet::from_iter([first]),
+            open: vec![first],
             unnamed: Unnamed::default(),
         };
         let Traversal { mut reached, mut open, mut unnamed, .. } =
             self.suspended.take().filter(|it| it.root == root).unwrap_or_else(start);
         while let Some(predicate) = open.pop() {
-            if let Err(stop) = m.require_clauses(predicate) {
+            if (wake == Wake::Facts || !m.database[predicate].is_unread_table())
+                && let Err(stop) = m.require_clauses(predicate)
+            {
                 open.push(predicate);
                 self.suspended = Some(Traversal { root, reached, open, unnamed });
                 return Err(stop);
@@ -207,7 +216,9 @@ impl Reach {
             }
             return Ok(None);
         }
-        m.require_clauses(predicate)?;
+        if !m.database[predicate].is_unread_table() {
+            m.require_clauses(predicate)?;
+        }
         let old = self.definitions.get(&name);
         if let Some(current) = old.filter(|old| old.version == m.database[predicate].version) {
             return Ok(Some(current.clone()));
@@ -231,10 +242,10 @@ impl Definition {
         let (rows, version, table) = (&stored.rows, stored.version, stored.properties.table.clone());
         let is_listed = |&row: &Row| match rows.content(row) {
             Content::Keys => false,
-            Content::Fact(_) => lists_open_facts(rows),
+            Content::Fact(_) => lists_open_facts(stored),
             Content::Rule(_) => true,
         };
-        let searched = if rows.rules() > 0 || lists_open_facts(rows) { rows.count() } else { 0 };
+        let searched = if rows.rules() > 0 || lists_open_facts(stored) { rows.count() } else { 0 };
         let listed: Vec<Row> = rows.live().take(searched).filter(is_listed).collect();
         let mut this = Self {
             predicate,

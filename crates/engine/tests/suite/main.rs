@@ -5,6 +5,7 @@ mod behaviour;
 mod datalog;
 mod differential;
 mod generate;
+mod lookups;
 mod mutants;
 #[path = "../../../syntax/tests/suite/mutate.rs"]
 mod mutate;

@@ -135,18 +135,6 @@ fn listed(stored: &[(i64, String)], prefix: &str) -> String {
 }
 
 #[test]
-fn what_the_host_gives_or_hides_lasts_one_request_and_is_not_reported() {
-    let mut engine = cell(&["p(1)", "p(2)"]);
-    engine.begin(Request::default());
-    engine.add(None, term("p(3)").as_ref()).expect("the fact is added");
-    engine.remove(&Indicator::new("p", 1), 0);
-    engine.solve(term("L-findall(X,p(X),L)").as_ref());
-    assert!(matches!(next(&mut engine), Event::Answer { instance, .. } if instance == term("[2,3]")));
-    assert_eq!(engine.finish().writes, []);
-    assert_eq!(answer(&mut engine, "L-findall(X,p(X),L)").0, "[1,2]");
-}
-
-#[test]
 fn each_request_reports_just_the_rules_that_fired() {
     let mut engine = cell(&["band(N,low) :- N < 10", "band(N,high) :- N >= 10", "odd(N) :- \\+ band(N,low)"]);
     let fired = |engine: &mut Engine, query| {

@@ -80,7 +80,7 @@ impl Prover {
                 Event::Limit(Limit::Memory | Limit::Output) => {
                     return Err(exceeded("memory", "--max-memory"));
                 }
-                Event::Needs(predicate) => self.engine.supplied(&predicate),
+                Event::Needs(predicate) | Event::LooksUp(predicate, _) => self.engine.supplied(&predicate),
                 Event::Asks(question) => self.engine.reply(answer(question.as_ref())),
                 Event::Paused => {}
             }

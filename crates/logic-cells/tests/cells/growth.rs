@@ -123,6 +123,48 @@ fn a_diff_and_a_restore_read_only_what_changed() {
 }
 
 #[test]
+fn a_command_reads_only_the_facts_with_the_first_arguments_that_it_asks_for() {
+    let home = large();
+    let rules = "lives(E, C) :- attribute(E, city, C).
+        integrity_violation(lost(E)) :- attribute(E, city, nowhere).";
+    home.call("logic.constrain", json!({"prolog": rules}));
+    if !damage_a_page(&home) {
+        return;
+    }
+    assert_eq!(home.rows("lives(e8, C)"), json!([{"C": "c1"}]));
+    home.rows("retract(attribute(e8, city, _)), asserta(attribute(e8, city, c5))");
+    let what_if = json!({"prolog": "lives(e8, C)", "given": ["attribute(e8, city, c6)"]});
+    assert_eq!(home.call("logic.ask", what_if)["results"], json!([{"C": "c5"}, {"C": "c6"}]));
+    home.call("logic.update", json!({"old": "attribute(e9, city, _)", "new": "attribute(e9, city, c0)"}));
+    let refusal = home.error("logic.assert", json!({"facts": ["attribute(e9, city, nowhere)"]}));
+    assert_contains(refusal, &["integrity_violation", "lost(e9)"]);
+    // No integrity rule calls this one.
+    home.call("logic.constrain", json!({"prolog": "settled(E) :- lives(E, _)."}));
+    assert_eq!(home.rows("settled(e9), lives(e9, C)"), json!([{"C": "c0"}]));
+    assert_contains(home.error("logic.ask", json!({"prolog": "lives(E, c9)"})), &["damaged"]);
+}
+
+#[test]
+fn an_awake_cell_answers_alike_while_a_table_is_looked_up_gains_a_rule_and_is_loaded() {
+    let home = large();
+    let server = Server::start(&home);
+    let cities = |n: usize| {
+        let prolog = format!("findall(_C, attribute(e{n}, city, _C), All)");
+        server.call("logic.query", json!({"prolog": prolog}))["results"][0]["All"].take()
+    };
+    assert_eq!(cities(8), json!(["c1"]));
+    server.call("logic.assert", json!({"facts": ["attribute(e8, city, c2)"]}));
+    assert_eq!(cities(8), json!(["c1", "c2"]));
+    assert_eq!((0..40).filter(|n| cities(7 * n + 14) == json!(["c0"])).count(), 40);
+
+    let server = Server::start(&home);
+    let rows = |prolog| server.call("logic.query", json!({"prolog": prolog}))["results"].take();
+    assert_eq!(rows("attribute(e9, city, C)"), json!([{"C": "c2"}]));
+    server.call("logic.constrain", json!({"prolog": "attribute(E, size, 1) :- atom(E)."}));
+    assert_eq!(rows("attribute(e9, _, V)"), json!([{"V": "c2"}, {"V": 1}]));
+}
+
+#[test]
 fn a_server_reads_a_cell_once_for_its_names_and_for_search() {
     let home = large();
     let server = Server::start(&home);

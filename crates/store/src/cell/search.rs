@@ -73,12 +73,24 @@ impl Draft {
         indicator: &Indicator,
         argument: TermRef<'_>,
     ) -> Result<Vec<Clause>> {
+        Ok(self.few_with_first_argument(indicator, argument, usize::MAX)?.unwrap_or_default())
+    }
+
+    /// As [`Self::with_first_argument`], unless that would read over `most` clauses.
+    pub fn few_with_first_argument(
+        &mut self,
+        indicator: &Indicator,
+        argument: TermRef<'_>,
+        most: usize,
+    ) -> Result<Option<Vec<Clause>>> {
         let hashes = [Some(argument), None].map(|first| self.view.cell().first_argument_hashes(first));
         let hashes = if argument.is_ground() { hashes } else { [0..=u64::MAX, 0..=0] };
-        self.search(indicator, hashes, usize::MAX, |term| {
+        let positions = self.candidates(indicator, hashes)?;
+        let wanted = |term: TermRef<'_>| {
             let first = clause_parts(term).0.args().next();
             first.is_some_and(|first| first == argument || !first.is_ground() || !argument.is_ground())
-        })
+        };
+        (positions.len() <= most).then(|| self.among(indicator, positions, usize::MAX, wanted)).transpose()
     }
 
     /// A predicate's rules in order. Pages that hold only facts are not read.
@@ -143,6 +155,16 @@ impl Draft {
         limit: usize,
         wanted: impl Fn(TermRef<'_>) -> bool,
     ) -> Result<Vec<Clause>> {
+        let positions = self.candidates(indicator, hashes)?;
+        self.among(indicator, positions, limit, wanted)
+    }
+
+    /// In order, the positions that may hold a clause with one of these content hashes.
+    fn candidates(
+        &mut self,
+        indicator: &Indicator,
+        hashes: impl IntoIterator<Item = RangeInclusive<u64>>,
+    ) -> Result<Vec<Position>> {
         let mut positions = Vec::new();
         for hashes in hashes {
             positions.append(&mut self.reader.candidates(indicator, entries_of(hashes.clone()))?);
@@ -157,6 +179,16 @@ impl Draft {
         }
         positions.sort_unstable();
         positions.dedup();
+        Ok(positions)
+    }
+
+    fn among(
+        &mut self,
+        indicator: &Indicator,
+        positions: Vec<Position>,
+        limit: usize,
+        wanted: impl Fn(TermRef<'_>) -> bool,
+    ) -> Result<Vec<Clause>> {
         let clauses =
             positions.into_iter().filter_map(|position| self.clause(indicator, position).transpose());
         clauses

@@ -82,7 +82,8 @@ impl Facts {
             next = m.next_clause(cursor);
             m.charge(1);
             let (start, rows) = (self.rows.len(), &m.database[self.predicate].rows);
-            let (content, open_facts_are_rules) = (rows.content(cursor.row()), lists_open_facts(rows));
+            let (content, open_facts_are_rules) =
+                (rows.content(cursor.row()), lists_open_facts(&m.database[self.predicate]));
             args.clear();
             match content {
                 Content::Rule(_) => continue,
