@@ -31,8 +31,8 @@ use std::sync::atomic::AtomicI64;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use cell::{
-    Alarm, Asserted, Change, Clause, Commit, Draft, Edit, Held, Lease, Predicate, Replaced, Row, Rows, Scope,
-    Snapshot, Source, View,
+    Alarm, Asserted, Cache, Change, Clause, Commit, Draft, Edit, Held, Lease, Predicate, Replaced, Row, Rows,
+    Scope, Snapshot, Source, View,
 };
 use clock::ago;
 pub use clock::{Time, is_ahead, now, now_after};

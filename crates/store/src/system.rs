@@ -1,4 +1,4 @@
-//! Files that only their owner can read: all that depends on the operating system.
+//! Private files and free space: all that depends on the operating system.
 
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io;
@@ -17,6 +17,12 @@ pub fn open_private(path: &Path) -> io::Result<File> {
 /// Whether no one but its owner can read or write a file.
 pub fn is_private(path: &Path) -> io::Result<bool> {
     Ok(path.metadata()?.mode() & 0o077 == 0)
+}
+
+/// The bytes that are free on the disk that holds a file.
+pub fn free_space(path: &Path) -> io::Result<u64> {
+    let disk = rustix::fs::statvfs(path)?;
+    Ok(disk.f_bavail.saturating_mul(disk.f_frsize))
 }
 
 /// Makes the names in a directory durable.

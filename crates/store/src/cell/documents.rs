@@ -23,6 +23,10 @@ pub enum Kind {
     Snapshots,
     /// What a snapshot needs of expired history, numbered by its revision.
     Pin,
+    /// What the cache is of, numbered 0.
+    CacheLabel,
+    /// A block of the cache, numbered by its caller.
+    Cached,
 }
 
 /// A value that is ready to write.

@@ -46,7 +46,8 @@ impl Store {
     }
 
     /// Removes the clauses that `is_doomed` picks from the cell, its history and its snapshots, and then from the
-    /// database's files. The records and log entries about the cell whose values `mentions` picks go as well.
+    /// database's files. The records and log entries about the cell whose values `mentions` picks go as well,
+    /// and so does its whole cache.
     ///
     /// Gives the clauses that the cell still held, and the cell afterwards. If it fails, call it again.
     pub fn erase(
@@ -72,6 +73,8 @@ impl Store {
             return Ok((removed, view));
         }
         let (shared, cell, head) = (&self.shared, view.cell(), view.revision());
+        let cached = cell.clone();
+        shared.transact(cell.id, move |sql| cached.erase_cache(sql, head))?;
         shared.fold(view.state.clone())?;
         let horizon = shared.database.with(|sql| cell.bounds(sql))?.horizon;
         for since in (horizon..head).step_by(COMMITS as usize) {

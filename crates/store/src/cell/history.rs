@@ -114,6 +114,7 @@ impl Cell {
             SELECT CAST(COALESCE(SUM(LENGTH(sealed)), 0) AS BIGINT) FROM documents
             WHERE cell = ?1 AND kind = ?2 AND number <= ?3) WHERE id = ?1";
         sql.execute(account, params![self.id, Kind::Commit as i64, target, oldest])?;
+        self.trim_cache(sql, target)?;
         self.delete(sql, Kind::Commit, 0..=target)
     }
 }

@@ -6,6 +6,7 @@
 //! pages, which moves the base.
 
 mod alarm;
+mod cache;
 mod commit;
 mod delta;
 mod documents;
@@ -32,6 +33,7 @@ use std::sync::atomic::AtomicBool;
 
 pub use alarm::Alarm;
 pub(crate) use alarm::{ring, ring_all};
+pub use cache::Cache;
 pub use commit::{Change, Commit, Edit, Predicate};
 pub use draft::Draft;
 pub use history::Snapshot;

@@ -31,6 +31,7 @@ enum Write {
     Log { id: Option<EntryId>, value: Vec<u8> },
     Ring,
     Unchanged { scope: Scope, id: i64, revision: Revision },
+    Unerased { cell: Arc<Cell>, revision: Revision },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -93,6 +94,12 @@ impl Batch {
     pub fn require(&mut self, view: &View) {
         let (scope, id, revision) = (view.scope().clone(), view.cell().id, view.revision());
         self.push(&Shelf::home(""), Write::Unchanged { scope, id, revision });
+    }
+
+    /// The batch fails with [`Error::Conflict`] if something has been erased from the cell since `view`, and with
+    /// [`Error::Dropped`] if the cell is gone.
+    pub fn require_unerased(&mut self, view: &View) {
+        self.push(&Shelf::home(""), Write::Unerased { cell: view.cell().clone(), revision: view.revision() });
     }
 
     /// Adds to a counter, which starts at 0. The batch fails with [`Error::Insufficient`] if it ends below `floor`.
@@ -187,6 +194,9 @@ impl Batch {
                 }
                 // A commit locks the cell's row before its records, so this must too.
                 Write::Ring => steps.insert(start, Box::new(move |sql| crate::cell::ring(sql, cell))),
+                Write::Unerased { cell, revision } => {
+                    steps.insert(start, Box::new(move |sql| cell.require_unerased(sql, revision)));
+                }
                 Write::Log { id, value } => {
                     appendix.entries.push(Entry::seal(shelf.name(home), cell, sealer, id, &value));
                 }

@@ -15,6 +15,7 @@ macro_rules! on_both {
 }
 
 mod alarms;
+mod cache;
 mod clauses;
 mod failures;
 mod history;
