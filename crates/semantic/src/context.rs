@@ -32,11 +32,13 @@ impl Index {
     /// The clause that is this term.
     pub fn find(&self, clause: cells_syntax::TermRef<'_>) -> Option<Id> {
         let topic = self.topic(&crate::Topic::of(cells_syntax::clause_parts(clause).0)?);
-        let entities =
-            if crate::words::is_rule(clause) { Vec::new() } else { crate::topic::entities(clause) };
-        let lists = entities.into_iter().filter_map(|name| self.entity(name)).chain(topic);
-        let (shortest, clause) = (lists.min_by_key(|&list| self.size_of(list))?, clause.renumbered());
-        self.clauses_of(shortest).find(|(_, it)| *it == clause.as_ref()).map(|(id, _)| id)
+        let renumbered = clause.renumbered();
+        let is_it = |&id: &Id| self.clause(id) == Some(renumbered.as_ref());
+        if crate::words::is_rule(clause) {
+            return self.rules_of(topic?).find(is_it);
+        }
+        let lists = crate::topic::entities(clause).into_iter().filter_map(|name| self.entity(name));
+        self.ids_of(lists.chain(topic).min_by_key(|&list| self.size_of(list))?).find(is_it)
     }
 
     /// As many of the clauses as fit, in their order. `topics` are those that the answer may depend on.
@@ -80,7 +82,7 @@ impl Index {
             .for_each(|it| *shown.entry(it).or_default() += 1);
         let (mut needed, mut others, topics) = (BTreeMap::new(), 0, HashSet::from_iter(topics));
         for (topic, id) in self.topics() {
-            match self.size_of(id) - shown.get(&id).unwrap_or(&0) {
+            match self.size_of(id).saturating_sub(*shown.get(&id).unwrap_or(&0)) {
                 0 => {}
                 missing if topics.contains(&id) => needed.extend([(topic.to_string(), missing)]),
                 missing => others += missing,

@@ -1,93 +1,103 @@
 //! Ranking by stemmed words, with BM25.
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
+use crate::blocks::{List, Listed, Map, Part, Runs};
 use crate::words::{content_words, each_word, is_numbered, stem};
-use crate::{Id, keep_best};
+use crate::{Id, Kind, keep_best};
 
 const SATURATION: f32 = 1.2;
 const LENGTH_WEIGHT: f32 = 0.75;
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Keywords {
     /// Words that were met before need no stemming.
-    by_word: HashMap<Box<str>, u32>,
-    by_stem: HashMap<Box<str>, u32>,
-    stems: Vec<Stem>,
-    documents: u64,
-    words: u64,
+    #[serde(skip)]
+    by_word: HashMap<Box<str>, Box<str>>,
+    by_stem: Map<List<Posting>>,
+    runs: Runs<Posting>,
+    documents: usize,
+    words: usize,
 }
 
-#[derive(Default)]
-struct Stem {
-    /// In order of id. Those of removed documents stay.
-    postings: Vec<Posting>,
-    documents: u32,
-}
-
+#[derive(Serialize, Deserialize)]
 struct Posting {
     id: Id,
-    times: u16,
+    kind: Kind,
+    times: u8,
     length: u16,
 }
 
+impl Listed for Posting {
+    fn id(&self) -> Id {
+        self.id
+    }
+}
+
 impl Keywords {
+    pub fn documents(&self) -> usize {
+        self.documents
+    }
+
+    pub fn parts(&mut self) -> [&mut dyn Part; 2] {
+        [&mut self.by_stem.blocks, &mut self.runs]
+    }
+
     /// Ids must rise.
-    pub fn add(&mut self, id: Id, text: &str) {
-        let stems = self.stems_of(text);
-        let small = |count: usize| count.try_into().unwrap_or(u16::MAX);
+    pub fn add(&mut self, id: Id, kind: Kind, text: &str) {
+        let stemmed = self.stemmed(text);
+        let stems = sorted(&stemmed);
+        let length = stems.len().try_into().unwrap_or(u16::MAX);
         for run in stems.chunk_by(PartialEq::eq) {
-            let stem = &mut self.stems[run[0] as usize];
-            stem.postings.push(Posting { id, times: small(run.len()), length: small(stems.len()) });
-            stem.documents += 1;
+            let posting = Posting { id, kind, times: run.len().try_into().unwrap_or(u8::MAX), length };
+            self.by_stem.update(run[0].as_bytes(), |postings| postings.push(posting, &mut self.runs));
         }
-        (self.documents, self.words) = (self.documents + 1, self.words + stems.len() as u64);
+        (self.documents, self.words) = (self.documents + 1, self.words + stems.len());
     }
 
     /// Takes a text that was added out of the statistics. [`Self::best`] leaves it out by its filter.
     pub fn remove(&mut self, text: &str) {
-        let stems = self.stems_of(text);
-        stems.chunk_by(PartialEq::eq).for_each(|run| self.stems[run[0] as usize].documents -= 1);
-        (self.documents, self.words) = (self.documents - 1, self.words - stems.len() as u64);
+        let stemmed = self.stemmed(text);
+        let stems = sorted(&stemmed);
+        stems.chunk_by(PartialEq::eq).for_each(|run| self.by_stem.retain(run[0].as_bytes(), List::count_out));
+        (self.documents, self.words) = (self.documents - 1, self.words.saturating_sub(stems.len()));
     }
 
-    fn stems_of(&mut self, text: &str) -> Vec<u32> {
-        let mut numbers = Vec::new();
-        each_word(text, |word| numbers.push(self.stem_of(word)));
-        numbers.sort_unstable();
-        numbers
+    /// A text's stems, each followed by a space.
+    fn stemmed(&mut self, text: &str) -> String {
+        let mut stems = String::with_capacity(text.len() + 1);
+        each_word(text, |word| {
+            // Ids and amounts are most of a large cell's words, and are their own stems.
+            if is_numbered(word) {
+                stems += word;
+            } else if let Some(known) = self.by_word.get(word) {
+                stems += known;
+            } else {
+                stems += self.by_word.entry(word.into()).or_insert(stem(word).into());
+            }
+            stems.push(' ');
+        });
+        stems
     }
 
-    fn stem_of(&mut self, word: &str) -> u32 {
-        // Ids and amounts are most of a large cell's words, and are their own stems.
-        if is_numbered(word) {
-            return self.number_of(word);
-        }
-        self.by_word.get(word).copied().unwrap_or_else(|| {
-            let number = self.number_of(&stem(word));
-            self.by_word.insert(word.into(), number);
-            number
-        })
-    }
-
-    fn number_of(&mut self, stem: &str) -> u32 {
-        self.by_stem.get(stem).copied().unwrap_or_else(|| {
-            let number = self.stems.len() as u32;
-            self.stems.push(Stem::default());
-            self.by_stem.insert(stem.into(), number);
-            number
-        })
-    }
-
-    /// The best documents for a text, best first.
-    pub fn best(&self, text: &str, limit: usize, is_wanted: impl Fn(Id) -> bool) -> Vec<(Id, f32)> {
-        let known = |word: &String| self.by_stem.get(&*stem(word)).copied();
-        let mut numbers: Vec<u32> = content_words(text).iter().filter_map(known).collect();
-        numbers.sort_unstable_by_key(|&number| (self.stems[number as usize].documents, number));
-        numbers.dedup();
-        let stems = || numbers.iter().map(|&number| &self.stems[number as usize]);
-        let ceiling = |stem: &Stem| {
-            let (all, holding) = (self.documents as f32, stem.documents as f32);
+    /// The best documents of these kinds for a text, best first.
+    pub fn best(
+        &self,
+        text: &str,
+        kinds: &[Kind],
+        limit: usize,
+        is_there: impl Fn(Id) -> bool,
+    ) -> Vec<(Id, f32)> {
+        let words = content_words(text);
+        let known = |word| Some(stem(word)).and_then(|it| Some((self.by_stem.get(it.as_bytes())?, it)));
+        let mut found: Vec<_> = words.iter().map(String::as_str).filter_map(known).collect();
+        found.sort_unstable_by(|a, b| (a.0.len(), &a.1).cmp(&(b.0.len(), &b.1)));
+        found.dedup_by(|a, b| a.1 == b.1);
+        let stems = || found.iter().map(|(postings, _)| *postings);
+        let wanted = kinds.iter().fold(0_u8, |set, &kind| set | 1 << kind as u8);
+        let ceiling = |stem: &List<Posting>| {
+            let (all, holding) = (self.documents as f32, stem.len() as f32);
             (1.0 + (all - holding + 0.5) / (holding + 0.5)).ln() * (SATURATION + 1.0)
         };
         let usual_length = self.words as f32 / self.documents as f32;
@@ -102,13 +112,13 @@ impl Keywords {
             // The rarest words come first. Once enough documents are out of reach, the common ones add none.
             if scores.iter().filter(|(_, score)| *score > to_gain).count() >= limit {
                 for (id, sum) in &mut scores {
-                    let found = stem.postings.binary_search_by_key(id, |posting| posting.id);
-                    *sum += found.map_or(0.0, |at| score(&stem.postings[at]));
+                    *sum += stem.find(*id, &self.runs).map_or(0.0, score);
                 }
             } else {
-                let wanted = stem.postings.iter().filter(|posting| is_wanted(posting.id));
-                scores =
-                    merged(scores, wanted.map(|posting| (posting.id, score(posting))), stem.postings.len());
+                let is_wanted =
+                    |it: &&Posting| wanted & 1 << it.kind as u8 != 0 && (!stem.has_gaps() || is_there(it.id));
+                let new = stem.iter(&self.runs).filter(is_wanted).map(|posting| (posting.id, score(posting)));
+                scores = merged(scores, new, stem.len());
             }
             to_gain -= ceiling;
         }
@@ -117,16 +127,23 @@ impl Keywords {
     }
 }
 
+fn sorted(stemmed: &str) -> Vec<&str> {
+    let mut stems: Vec<_> = stemmed.split_ascii_whitespace().collect();
+    stems.sort_unstable();
+    stems
+}
+
 /// The sums of two lists that are in order of id.
 fn merged(old: Vec<(Id, f32)>, new: impl Iterator<Item = (Id, f32)>, most_new: usize) -> Vec<(Id, f32)> {
     let mut sums = Vec::with_capacity(old.len() + most_new);
     let mut old = old.into_iter().peekable();
-    for (id, score) in new {
+    // Unlike a `for`, this makes one tight loop of each run of postings.
+    new.for_each(|(id, score)| {
         while let Some(earlier) = old.next_if(|(other, _)| *other < id) {
             sums.push(earlier);
         }
         sums.push((id, score + old.next_if(|(other, _)| *other == id).map_or(0.0, |(_, sum)| sum)));
-    }
+    });
     sums.extend(old);
     sums
 }
@@ -141,11 +158,13 @@ mod tests {
         for id in 0..3000 {
             keywords.add(
                 id,
+                Kind::Fact,
                 &format!("all w{} x{} y{} {}", id % 2, id % 17, id % 301, "pad ".repeat(id as usize % 5)),
             );
         }
         for text in ["all y7", "w1 x3 y20 pad", "x4 x5 all", "y1 y2 y3 w0"] {
-            assert_eq!(keywords.best(text, 5, |_| true), keywords.best(text, usize::MAX, |_| true)[..5]);
+            let best = |limit| keywords.best(text, &[Kind::Fact], limit, |_| true);
+            assert_eq!(best(5), best(usize::MAX)[..5]);
         }
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! All three rest on one [`Index`] of a cell. Nothing here reaches a store or a network.
 
+mod blocks;
 mod context;
 mod encoder;
 mod index;

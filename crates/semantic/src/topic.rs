@@ -3,6 +3,7 @@
 use std::fmt;
 
 use cells_syntax::{Indicator, Term, TermRef};
+use serde::{Deserialize, Deserializer, Serialize, de};
 
 /// The typed facts whose second argument is a name of the vocabulary.
 const TYPED: [(&str, usize); 4] = [("attribute", 3), ("metric", 3), ("relation", 3), ("tag", 2)];
@@ -11,11 +12,25 @@ const TYPED: [(&str, usize); 4] = [("attribute", 3), ("metric", 3), ("relation",
 const LONGEST_NAME: (usize, usize) = (80, 4);
 
 /// What a clause or a goal speaks of.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Topic {
     Predicate(Indicator),
     /// Such as the relation `works_at`.
-    Typed(&'static str, Box<str>),
+    Typed(#[serde(deserialize_with = "read_kind")] TypedKind, Box<str>),
+}
+
+/// It has a name of its own, since serde would try to borrow a plain `&str`.
+type TypedKind = &'static str;
+
+fn read_kind<'de, D: Deserializer<'de>>(deserializer: D) -> Result<TypedKind, D::Error> {
+    let name = <&str>::deserialize(deserializer)?;
+    let kind = TYPED.into_iter().map(|(kind, _)| kind).find(|kind| *kind == name);
+    kind.ok_or_else(|| de::Error::custom("no kind of typed fact"))
+}
+
+/// Whether its clauses are typed facts, and so of many topics.
+pub fn is_typed(predicate: &Indicator) -> bool {
+    TYPED.contains(&(&predicate.name, predicate.arity as usize))
 }
 
 /// The kind of typed fact that a term is.

@@ -71,33 +71,33 @@ impl Indexes {
     }
 
     /// The caller has checked the right to read the cell. `read` holds the cell's index, so it must not wait.
+    /// It may be called again, and only its last result counts.
     pub fn look_up<T>(
         &self,
         scope: &Scope,
         (text, effort): (&str, Effort),
         cancel: &Cancel,
-        read: impl FnOnce(Lookup<'_>) -> Result<T>,
+        read: impl Fn(Lookup<'_>) -> Result<T>,
     ) -> Result<T> {
         let open = self.open(scope);
         let meaning =
             (effort != Effort::None).then(|| self.meaning(&open, scope, text, effort, cancel)).transpose();
-        let (indexed, view) = self.current(&open, scope)?;
-        let index = &indexed.index;
-        let mut ranking = Ranking { ranking: vec!["keywords"], ..Ranking::default() };
-        match &meaning {
-            Ok(None) => {}
-            Ok(Some(_)) => {
+        let (meaning, failure) = match meaning {
+            Ok(meaning) => (meaning, None),
+            Err(error) if effort == Effort::Whole => return Err(error),
+            Err(error) => (None, Some(error.message.clone())),
+        };
+        lock(&open.indexed).read(&self.store, scope, |index, view| {
+            let mut ranking = Ranking { ranking: vec!["keywords"], unembedded: None, note: failure.clone() };
+            if meaning.is_some() {
                 ranking.ranking.push("meaning");
                 ranking.unembedded = Some(index.unembedded()).filter(|&count| count > 0);
                 ranking.note =
                     ranking.unembedded.map(|_| "what is not yet embedded is found only by keywords".into());
             }
-            Err(error) if effort == Effort::Whole => return Err(error.clone()),
-            Err(error) => ranking.note = Some(error.message.clone()),
-        }
-        let question =
-            Question { keywords: Some(text), meaning: meaning.as_ref().ok().and_then(Option::as_ref) };
-        read(Lookup { index, view: &view, question, ranking })
+            let question = Question { keywords: Some(text), meaning: meaning.as_ref() };
+            read(Lookup { index, view, question, ranking })
+        })
     }
 
     fn meaning(
@@ -166,19 +166,18 @@ impl Indexes {
         Ok(indexed.index.unembedded())
     }
 
-    fn current<'a>(&self, open: &'a Open, scope: &Scope) -> Result<(MutexGuard<'a, Indexed>, View)> {
-        let mut indexed = lock(&open.indexed);
-        let view = self.store.view(scope)?;
-        indexed.catch_up(&view).map(|()| (indexed, view))
-    }
-
     fn with_vectors<'a>(
         &self,
         open: &'a Open,
         scope: &Scope,
         model: &Model,
     ) -> Result<(MutexGuard<'a, Indexed>, View)> {
-        let (mut indexed, view) = self.current(open, scope)?;
+        let mut indexed = lock(&open.indexed);
+        // Vectors go by the documents' ids, so their index must never have to be opened anew.
+        let view = indexed.read(&self.store, scope, |index, view| {
+            index.read_all();
+            Ok(view.clone())
+        })?;
         if !indexed.has_stored_vectors && view.id().is_some() {
             Vectors { store: &self.store, view: &view, model: &model.identity() }.load(&mut indexed.index)?;
             indexed.has_stored_vectors = true;

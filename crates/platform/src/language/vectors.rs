@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use cells_gateway::Result;
 use cells_semantic::{Document, Embedding, Id, Index};
-use cells_store::{Batch, EntryId, Shelf, Store, View};
+use cells_store::{Batch, EntryId, Error, Shelf, Store, View};
 use serde::{Deserialize, Serialize};
 
 pub(super) const IN_A_RECORD: usize = 64;
@@ -39,18 +39,21 @@ impl Vectors<'_> {
             batch.put(&shelf, &format!("{}{}", self.model, EntryId::new()), record, None);
         }
         obsolete.iter().for_each(|key| batch.delete(&shelf, key));
+        if batch.is_empty() {
+            return Ok(());
+        }
+        batch.require_unerased(self.view);
         match self.store.apply(batch) {
             // They can be made again, and a store that cannot be written can still be searched.
-            Err(cells_store::Error::Full | cells_store::Error::ReadOnly(_)) => Ok(()),
+            Err(Error::Full | Error::ReadOnly(_) | Error::Conflict | Error::Dropped) => Ok(()),
             outcome => Ok(outcome?),
         }
     }
 
     pub fn save(&self, index: &Index, new: &[(Id, &str, Embedding)]) -> Result<()> {
         let clause = |id| match index.document(id) {
-            Document::Clause { term, .. } => Some(term.as_ref()),
-            Document::Entity { .. } => index.clauses_of(id).next().map(|(_, clause)| clause),
-            _ => None,
+            Document::Entity { .. } => index.clause(index.ids_of(id).next()?),
+            _ => index.clause(id),
         };
         // The space keeps the clause's first word apart from the bytes before it.
         let quote = |id| clause(id).map(|clause| format!(" {clause}")).unwrap_or_default();

@@ -2,6 +2,7 @@
 
 mod hydrate;
 mod search;
+mod stored;
 mod translation;
 
 use std::io::{BufRead, BufReader, Read, Write};

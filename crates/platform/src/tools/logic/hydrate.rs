@@ -80,7 +80,8 @@ impl Tool<Services> for Hydrate {
             _ => return Err(exactly_one(Self::ABOUT.name, "`prolog` and `question`")),
         };
         self.namespace.look_up(call, &words, Effort::Brief, |lookup| {
-            let (index, most) = (lookup.index, budget.max(5000));
+            // A clause takes two tokens at least, and some are passed over.
+            let (index, most) = (lookup.index, budget / 2 + 100);
             let relevant = match &goal {
                 Some(goal) => index.relevant_to_goal(goal.as_ref(), lookup.question, most),
                 None => index.relevant_to_question(lookup.question, most),

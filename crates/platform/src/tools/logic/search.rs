@@ -115,7 +115,7 @@ impl Namespace {
         call: &Call,
         text: &str,
         effort: Effort,
-        read: impl FnOnce(Lookup<'_>) -> Result<T>,
+        read: impl Fn(Lookup<'_>) -> Result<T>,
     ) -> Result<T> {
         self.cell(call)?;
         call.state.language.indexes.look_up(&self.scope(call), (text, effort), &call.caller.cancel, read)
@@ -129,15 +129,15 @@ impl Namespace {
 impl Lookup<'_> {
     /// A document as Prolog text.
     pub(super) fn text(&self, id: Id, syntax: &Syntax) -> Result<String> {
-        let (term, topic, position) = match self.index.document(id) {
-            Document::Clause { term, topic, position } => (term, *topic, *position),
+        let (term, position) = match self.index.document(id) {
+            Document::Clause { term, position, .. } => (term, *position),
             Document::Entity { name, .. } => return Ok(name.to_string()),
             Document::Topic { topic, .. } => return Ok(topic.to_string()),
             Document::Gone => return Ok(String::new()),
         };
         // The store knows what its author called the variables.
-        let stored = match self.index.document(topic) {
-            Document::Topic { topic, .. } if !term.as_ref().is_ground() => {
+        let stored = match self.index.topic_of(id).map(|topic| self.index.document(topic)) {
+            Some(Document::Topic { topic }) if !term.as_ref().is_ground() => {
                 self.view.clause(&topic.predicate(), position)?
             }
             _ => None,

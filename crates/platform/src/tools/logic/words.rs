@@ -252,8 +252,7 @@ impl Lookup<'_> {
         let mut predicates = Vec::new();
         for id in topics.take(NEAREST.0) {
             let Document::Topic { topic, .. } = index.document(id) else { continue };
-            let example =
-                index.clauses_of(id).next().map(|(clause, _)| self.text(clause, syntax)).transpose()?;
+            let example = index.ids_of(id).next().map(|clause| self.text(clause, syntax)).transpose()?;
             let described = index.description(topic).cloned().unwrap_or_default();
             predicates.push(Name {
                 predicate: topic.to_string(),
