@@ -296,13 +296,13 @@ impl<T: Listed> List<T> {
         self.len > 0
     }
 
-    /// With those that are gone.
-    pub(crate) fn iter<'a>(&'a self, runs: &'a Runs<T>) -> impl DoubleEndedIterator<Item = &'a T> {
+    /// Its items, a run at a time and with those that are gone.
+    pub(crate) fn runs<'a>(&'a self, runs: &'a Runs<T>) -> impl DoubleEndedIterator<Item = &'a [T]> {
         let (few, many): (&[T], &[_]) = match &self.items {
             Items::Few(items) => (items, &[]),
             Items::Many(all) => (&[], all),
         };
-        few.iter().chain(many.iter().flat_map(|&(_, run)| runs.get(run as usize)))
+        [few].into_iter().chain(many.iter().map(|&(_, run)| &runs.get(run as usize)[..]))
     }
 
     pub(crate) fn find<'a>(&'a self, id: Id, runs: &'a Runs<T>) -> Option<&'a T> {

@@ -115,9 +115,11 @@ impl Keywords {
                     *sum += stem.find(*id, &self.runs).map_or(0.0, score);
                 }
             } else {
+                let has_gaps = stem.has_gaps();
                 let is_wanted =
-                    |it: &&Posting| wanted & 1 << it.kind as u8 != 0 && (!stem.has_gaps() || is_there(it.id));
-                let new = stem.iter(&self.runs).filter(is_wanted).map(|posting| (posting.id, score(posting)));
+                    |it: &&Posting| wanted & 1 << it.kind as u8 != 0 && (!has_gaps || is_there(it.id));
+                let runs = stem.runs(&self.runs);
+                let new = runs.map(|run| run.iter().filter(is_wanted).map(|it| (it.id, score(it))));
                 scores = merged(scores, new, stem.len());
             }
             to_gain -= ceiling;
@@ -133,17 +135,22 @@ fn sorted(stemmed: &str) -> Vec<&str> {
     stems
 }
 
-/// The sums of two lists that are in order of id.
-fn merged(old: Vec<(Id, f32)>, new: impl Iterator<Item = (Id, f32)>, most_new: usize) -> Vec<(Id, f32)> {
+/// The sums of two lists that are in order of id. The second comes in runs, so that the inner loop is tight.
+fn merged(
+    old: Vec<(Id, f32)>,
+    new: impl Iterator<Item = impl Iterator<Item = (Id, f32)>>,
+    most_new: usize,
+) -> Vec<(Id, f32)> {
     let mut sums = Vec::with_capacity(old.len() + most_new);
     let mut old = old.into_iter().peekable();
-    // Unlike a `for`, this makes one tight loop of each run of postings.
-    new.for_each(|(id, score)| {
-        while let Some(earlier) = old.next_if(|(other, _)| *other < id) {
-            sums.push(earlier);
+    for run in new {
+        for (id, score) in run {
+            while let Some(earlier) = old.next_if(|(other, _)| *other < id) {
+                sums.push(earlier);
+            }
+            sums.push((id, score + old.next_if(|(other, _)| *other == id).map_or(0.0, |(_, sum)| sum)));
         }
-        sums.push((id, score + old.next_if(|(other, _)| *other == id).map_or(0.0, |(_, sum)| sum)));
-    });
+    }
     sums.extend(old);
     sums
 }

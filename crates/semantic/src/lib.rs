@@ -1,6 +1,7 @@
 //! Words in, words out: search, context within a budget, and the reading of a model's translations.
 //!
-//! All three rest on one [`Index`] of a cell. Nothing here reaches a store or a network.
+//! All three rest on one [`Index`] of a cell. Nothing here reaches a store or a network: a stored index is
+//! blocks of bytes, which its owner keeps.
 
 mod blocks;
 mod context;

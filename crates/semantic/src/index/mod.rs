@@ -343,7 +343,7 @@ impl Index {
     ) -> impl DoubleEndedIterator<Item = &'a T> {
         let has_gaps = list.is_some_and(List::has_gaps);
         list.into_iter()
-            .flat_map(|list| list.iter(runs))
+            .flat_map(|list| list.runs(runs).flatten())
             .filter(move |it| !has_gaps || self.is_there(it.id()))
     }
 

@@ -86,6 +86,19 @@ fn on_tmpfs_a_read_only_home_can_be_read_and_backed_up() {
     assert_eq!(backup.rows("n(X)"), json!([{"X": 1}]));
 }
 
+#[test]
+fn on_tmpfs_a_search_stores_no_index_where_room_is_short_or_nothing_can_be_written() {
+    let Some(disk) = SmallDisk::mount() else { return };
+    let home = &disk.0;
+    home.pipe(&["load", "default", "-"], &facts(5000, 0)).with_status(0);
+    let size =
+        || ["cells.db", "cells.db-wal"].map(|it| home.path().join(it).metadata().map_or(0, |it| it.len()));
+    let (before, found) = (size(), home.ok(&["search", "default", "4711"]));
+    assert!(size().iter().sum::<u64>() < before.iter().sum::<u64>() + 100_000);
+    disk.remount("size=256m,ro");
+    assert_eq!(home.ok(&["search", "default", "4711"]), found);
+}
+
 fn flip(file: &Path, place: usize) {
     let mut bytes = std::fs::read(file).unwrap();
     bytes[place] ^= 0x10;

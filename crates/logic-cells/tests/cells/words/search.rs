@@ -83,6 +83,20 @@ fn vectors_outlive_the_process_and_not_an_erasure() {
 }
 
 #[test]
+fn vectors_find_their_documents_in_a_stored_index() {
+    let facts: String = (0..2600).map(|n| format!("item(i{n}).\n")).collect();
+    let home = Home::with(&format!("{facts} code(vault, zyzzyva)."));
+    search(&home, "vault", "fact");
+    let mock = embedding_endpoint(&home);
+    let best = || home.call("logic.search", json!({"text": "yzzyvaz", "limit": 1, "wait": true}));
+    assert_eq!(texts(&best()), ["zyzzyva"]);
+    assert!(embedded(&mock).len() > 5200);
+    home.ok(&["forget", "default", "item(i7)"]);
+    assert_eq!(texts(&best()), ["zyzzyva"]);
+    assert_eq!(embedded(&mock), ["yzzyvaz"]);
+}
+
+#[test]
 fn a_failing_embedding_model_leaves_keywords_and_says_so() {
     let (home, mock) = (Home::with(NOTES), Mock::start(|_| (429, "slow down".into())));
     let endpoint = format!("[embeddings]\nurl = '{}'\nmodel = 'm'", mock.url);
