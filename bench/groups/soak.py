@@ -37,9 +37,9 @@ class Load:
         self.server, self.link, self.calls = server, server.connect(), 0
         self.headers = {"Authorization": f"Bearer {server.key}"}
         self.seen: dict[str, Any] = {}
-        self.call("logic.constrain", "game", prolog=":- dynamic ping/1, pong/1.")
+        self.call("logic.constrain", "game", prolog=":- dynamic ping/2, pong/1.")
         answer = "(retractall(pong(_)), assertz(pong(N)))"
-        self.call("triggers.set", "game", name="answer", when="ping(N)", then=answer)
+        self.call("triggers.set", "game", name="answer", when="ping(latest, N)", then=answer)
         self.call("logic.assert", "clock", facts=["tick(0)"])
         tick = "(retract(tick(N)), M is N + 1, assertz(tick(M)))"
         self.call("schedules.set", "clock", name="tick", every=2, then=tick)
@@ -63,7 +63,7 @@ class Load:
         self.call("logic.query", "default", "48000", prolog=GOAL)
         self.call("logic.query", "default", "syntax_error", prolog=f"broken_{number}(")
         self.call("logic.query", "default", "exception", prolog=f"throw(ball_{number})")
-        self.call("logic.assert", "game", facts=[f"ping({number})"], key=[])
+        self.call("logic.assert", "game", facts=[f"ping(latest, {number})"], key=[1])
         while True:
             reply = self.call("logic.watch", "game", prolog="pong(N)", wait=30, **self.seen)
             self.seen = {"since": reply["revision"], "epoch": reply["epoch"]}
@@ -78,6 +78,12 @@ class Load:
             self.call("logic.query", f"passing_{number}", '"X":49', prolog="item(X)")
             self.call("logic.drop", f"passing_{number}")
             self.vanish(number)
+
+    def check_steady(self) -> None:
+        """A load that piled up facts would rightly take more and more memory."""
+        for namespace in ("state", "brief", "game", "clock"):
+            if (facts := self.call("logic.reflect", namespace)["facts"]) > 100:
+                raise BenchError(f"the load has left {facts} facts in {namespace}")
 
     def vanish(self, number: int) -> None:
         """A client that leaves in the middle of a long poll."""
@@ -121,6 +127,7 @@ def run(options: Options) -> None:
             if began - start >= (len(samples) + 1) * seconds / SAMPLES:
                 samples.append(sample(server.pid, Path(home.env["CELLS_HOME"])))
                 row(f"{(began - start) / 60:.1f}", f"{load.calls:,}", *(f"{figure:.1f}" for figure in samples[-1]))
+        load.check_steady()
         load.link.close()
     # The first third is left out: caches fill, and nothing has expired yet.
     third, grown = SAMPLES // 3, []

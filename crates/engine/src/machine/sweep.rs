@@ -7,7 +7,7 @@ use super::{Cell, Machine};
 use crate::dispatch::REGISTER_FILE;
 
 /// Garbage below this many bytes is not worth a sweep.
-const LEAST_GARBAGE: usize = 1 << 20;
+const LEAST_GARBAGE: usize = 128 << 10;
 
 /// The atoms in use.
 pub struct Marks(Vec<bool>);
@@ -28,7 +28,7 @@ impl Machine {
         let made = (self.atoms.bytes() + self.code.bytes()).saturating_sub(self.meter.swept);
         let suspect = made + self.database.discarded_bytes();
         let to_read = self.stored_bytes().saturating_sub(suspect) + self.stack_bytes();
-        if suspect > LEAST_GARBAGE + to_read / 2 || suspect > (LEAST_GARBAGE / 4).max(self.room()) {
+        if suspect > LEAST_GARBAGE + to_read / 2 || suspect > (2 * LEAST_GARBAGE).max(self.room()) {
             self.sweep();
         }
     }

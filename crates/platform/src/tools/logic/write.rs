@@ -31,7 +31,7 @@ pub struct Assert {
     /// Supersede the earlier values of the same attributes and metrics.
     #[serde(default)]
     pub replace: bool,
-    /// Supersede the facts that agree with these in some arguments, such as [1] for the first.
+    /// Supersede the facts that agree with these in some arguments, such as [1] for the first. [] is no key.
     pub key: Option<Vec<usize>>,
     #[serde(default)]
     pub expected_revision: ExpectedRevision,
