@@ -7,6 +7,7 @@ import subprocess
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 
 from bench import mcp, systems
@@ -92,19 +93,24 @@ def load(options: Options) -> None:
 
 def wake(options: Options) -> None:
     facts, count = write_facts(options)
-    home, goal, answer = Home(options), "attribute(entity_12346, field_2, V)", "61732"
+    home = Home(options)
     home.seconds("load", "big", facts)
     execute(swipl(f"qcompile('{facts}')"))
-    peer = swipl(f"load_files('{facts.with_suffix('.qlf')}', []), {goal}, print(V)")
-    compare(
-        f"wake {count:,} facts and look one up, against .qlf",
-        lambda: home.seconds("query", "big", goal, shows=answer),
-        lambda: seconds(peer, answer),
-        max(options.runs, 5),
-    )
-    with home.awake(["big"], goal, answer) as (host, workers):
-        peak = sum(mebibytes(pid, "status", "VmHWM") for pid in [host, *workers])
-    report("the same, peak memory of host and worker", "MiB", peak, measure(peer).mebibytes)
+    # The store finds facts by their first argument. For any other, the worker loads the predicate.
+    for argument, goal, answer in [
+        ("first", "attribute(entity_12346, field_2, V)", "61732"),
+        ("last", "attribute(V, field_2, 61732)", "entity_12346"),
+    ]:
+        peer = swipl(f"load_files('{facts.with_suffix('.qlf')}', []), {goal}, print(V)")
+        compare(
+            f"wake {count:,} facts and find one by its {argument} argument, against .qlf",
+            partial(home.seconds, "query", "big", goal, shows=answer),
+            partial(seconds, peer, answer),
+            max(options.runs, 5),
+        )
+        with home.awake(["big"], goal, answer) as (host, workers):
+            peak = sum(mebibytes(pid, "status", "VmHWM") for pid in [host, *workers])
+        report("the same, peak memory of host and worker", "MiB", peak, measure(peer).mebibytes)
 
 
 def start(options: Options) -> None:

@@ -238,7 +238,8 @@ impl Replica {
             return Err(self.distrust());
         };
         *cost += LOOKUP_COST;
-        let most = draft.predicate(table).map_or(0, |it| it.facts.min(MOST_COST)).saturating_sub(*cost) / FOUND_COST;
+        let most =
+            draft.predicate(table).map_or(0, |it| it.facts.min(MOST_COST)).saturating_sub(*cost) / FOUND_COST;
         let found = (most > 0).then(|| draft.few_with_first_argument(table, first, most as usize));
         let Some(found) = found.transpose()?.flatten() else { return self.supply(draft, table, slot) };
         *cost += FOUND_COST * found.len() as u64;

@@ -29,7 +29,7 @@ fn table(random: &mut Rng) -> Vec<Term> {
         1 => "p(f(_), 1.5)".into(),
         _ => format!("p({}, {})", key(random), random.u16(..400)),
     };
-    (0..300).map(|_| parse(&fact()).unwrap()).collect()
+    (0..300).map(|_| parse(&fact()).expect("the test is well formed")).collect()
 }
 
 /// A goal that succeeds, and writes what it sees.
@@ -74,9 +74,9 @@ impl Host {
 
     fn send(&mut self, first: Option<&Term>) {
         for (position, fact) in (0..).zip(&self.table) {
-            let own = fact.as_ref().args().next().unwrap();
+            let own = fact.as_ref().args().next().expect("the test is well formed");
             if first.is_none_or(|first| own == first.as_ref() || !own.is_ground()) {
-                self.engine.add(Some(position), fact.as_ref()).unwrap();
+                self.engine.add(Some(position), fact.as_ref()).expect("the test is well formed");
             }
         }
     }
@@ -85,7 +85,7 @@ impl Host {
     fn run(&mut self, goal: &str, most: usize) -> (String, Vec<Write>) {
         let limits = Limits { steps: 20_000_000, memory: 64 << 20, output: 16 << 20 };
         self.engine.begin(Request { limits, ..Request::default() });
-        self.engine.solve(parse(&format!("t-({goal})")).unwrap().as_ref());
+        self.engine.solve(parse(&format!("t-({goal})")).expect("the test is well formed").as_ref());
         loop {
             match self.engine.run() {
                 Event::Paused => {}
@@ -127,7 +127,8 @@ fn random_proofs_see_and_write_the_same_whenever_the_table_comes_to_be_loaded() 
 
 #[test]
 fn rules_and_writes_with_a_first_argument_leave_the_table_unloaded() {
-    let chain = (0..300).map(|n| parse(&format!("p({n}, {})", n + 1)).unwrap()).collect();
+    let chain =
+        (0..300).map(|n| parse(&format!("p({n}, {})", n + 1)).expect("the test is well formed")).collect();
     let mut host = Host::new(chain, Engine::defer_table);
     let goal = "two(7, A), reach(297, 300), retract(p(7, B)), assertz(p(7, 0)), two(7, C), print(A-B-C)";
     let (printed, writes) = host.run(goal, usize::MAX);
