@@ -51,7 +51,8 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let key = |&index: &usize| (rows[index].name, rows[index].arity);
     let mut by_name: Vec<usize> = (0..rows.len()).collect();
-    by_name.sort_by_key(key);
+    // Lengths come first, since they are quicker to compare.
+    by_name.sort_by_key(|index| (rows[*index].name.len(), key(index)));
     if let Some(pair) = by_name.windows(2).find(|pair| key(&pair[0]) == key(&pair[1])) {
         return Err(format!("{:?} has two rows", key(&pair[0])).into());
     }

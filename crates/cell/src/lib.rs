@@ -25,7 +25,7 @@ mod workers;
 mod write;
 
 pub use cell::{Cell, Cells};
-pub use cells_worker::{confinement, serve_if_worker};
+pub use cells_worker::{EarlyWorker, confinement, serve_if_worker};
 pub use certificates::{Certificate, Conclusion, PublicKeys, Replayed, Revoked, Status, Verdict};
 pub use certificates::{content_digest, signed_claims, verify_offline};
 pub use error::{Code, Error, Failure, Place, Result, Warning};

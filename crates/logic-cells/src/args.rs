@@ -26,6 +26,7 @@ pub struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Print all the answers to a goal
     Query(Query),

@@ -11,6 +11,7 @@ use crate::output;
 use crate::table::Table;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Live {
     /// Print a goal's answers as they are gained and lost, or with no goal each change to the cell
     Watch(Watch),

@@ -42,6 +42,9 @@ fn main() -> ExitCode {
     // First, so that a worker pays for nothing else.
     cells_platform::serve_if_worker();
     let command = parse_arguments().command;
+    // It gets ready on another core while the store opens.
+    let _worker =
+        matches!(command, Command::Query(_) | Command::Why(_)).then(cells_platform::EarlyWorker::start);
     let prints_json = command.prints_json();
     execute(command).unwrap_or_else(|error| {
         if !prints_json || output::json(&failure(&error, Budget::UNLIMITED)).is_err() {

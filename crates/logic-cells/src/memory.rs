@@ -14,6 +14,7 @@ use crate::output::{self, count};
 use crate::table::Table;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Memory {
     /// List a cell's sources, or those that a goal rests on
     Sources {

@@ -9,6 +9,7 @@ use crate::commands::Session;
 use crate::memory::show;
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Tiers {
     /// Choose the engine that runs a cell
     Configure {

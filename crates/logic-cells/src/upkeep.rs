@@ -12,6 +12,7 @@ use crate::diagnostic;
 use crate::output::{self, count};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Upkeep {
     /// Copy the whole store into a folder, while others go on writing
     Backup {

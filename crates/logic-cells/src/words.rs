@@ -14,6 +14,7 @@ use crate::table::Table;
 use crate::{NO_ANSWER, diagnostic, output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Words {
     /// Find facts, rules, entities and predicates by keywords and by meaning
     Search(Search),

@@ -13,7 +13,7 @@ mod swipl;
 mod system;
 
 pub use cells_engine::{Limit, Limits, Position, Report, Request, Write};
-pub use process::{Fault, Patience, Worker};
+pub use process::{EarlyWorker, Fault, Patience, Worker};
 pub use protocol::{BLOCK, Clauses, Done, Edit, End, Job, Notice, Order};
 pub use serve::serve_if_worker;
 pub use swipl::{Missing, Swipl};

@@ -3,6 +3,7 @@
 use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::path::Path;
 use std::process::Child;
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use crate::protocol::{BLOCK, Notice, Order, put_frame, read_frame};
@@ -51,9 +52,37 @@ pub struct Worker {
     share: Option<Share>,
 }
 
+/// Starts the running program as a worker before a cell asks for one. Dropping this ends it, if none has.
+pub struct EarlyWorker(());
+
+static EARLY: Mutex<Option<Worker>> = Mutex::new(None);
+
+impl EarlyWorker {
+    pub fn start() -> Self {
+        // What fails here fails again, and is reported, when the worker is needed.
+        Self::replace(Worker::start(None, None).ok());
+        Self(())
+    }
+
+    fn replace(worker: Option<Worker>) -> Option<Worker> {
+        std::mem::replace(&mut *EARLY.lock().ok()?, worker)
+    }
+}
+
+impl Drop for EarlyWorker {
+    fn drop(&mut self) {
+        Self::replace(None);
+    }
+}
+
 impl Worker {
     /// Starts `program`, or by default the running one, as a worker: of the full tier if given SWI-Prolog.
     pub fn start(program: Option<&Path>, swipl: Option<&Swipl>) -> Result<Self, Fault> {
+        if let (None, None) = (program, swipl)
+            && let Some(early) = EarlyWorker::replace(None)
+        {
+            return Ok(early);
+        }
         let arguments = Vec::from_iter(swipl.into_iter().flat_map(Swipl::arguments));
         let (process, channel) = system::start(program, &arguments).map_err(Fault::Start)?;
         let worker =

@@ -19,6 +19,7 @@ use crate::commands::Session;
 use crate::{NO_ANSWER, output};
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// Run a cell's tests, and show which rules none reached. The status is 1 if any fails
     Test {

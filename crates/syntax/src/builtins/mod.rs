@@ -93,7 +93,8 @@ pub fn find(name: &str, arity: u32) -> Option<&'static Builtin> {
 /// The builtins of one name, by rising arity.
 pub fn named(name: &str) -> impl Iterator<Item = &'static Builtin> {
     let row = |&index: &u16| &ROWS[usize::from(index)];
-    let first = BY_NAME.partition_point(|index| row(index).name < name);
+    let first =
+        BY_NAME.partition_point(|index| (row(index).name.len(), row(index).name) < (name.len(), name));
     BY_NAME[first..].iter().map(row).take_while(move |builtin| builtin.name == name)
 }
 
