@@ -6,7 +6,6 @@ use cells_store::{Scope, Store, View};
 use cells_syntax::Syntax;
 
 use crate::certificates::Keys;
-use crate::memory::Vocabularies;
 use crate::query::Sent;
 use crate::workers::{Pool, Slot};
 use crate::{Caller, Code, Error, Result, Rights, Settings, World, stored};
@@ -19,13 +18,11 @@ pub struct Cells {
     pub(crate) store: Store,
     pub(crate) settings: Settings,
     pub(crate) keys: Keys,
-    pub(crate) vocabularies: Vocabularies,
 }
 
 impl Cells {
     pub fn new(store: Store, settings: Settings) -> Self {
-        let (keys, vocabularies) = Default::default();
-        Self { pool: Pool::new(&settings), store, settings, keys, vocabularies }
+        Self { pool: Pool::new(&settings), store, settings, keys: Keys::default() }
     }
 
     pub fn store(&self) -> &Store {

@@ -27,7 +27,6 @@ pub use refactor::{Name, Refactored, References};
 pub use schema::{DESCRIPTION, Declaration, Described, KEY, described, is_schema};
 pub use sources::{Consequences, SourceEntry, holders_of};
 pub use update::Target;
-pub use vocabulary::Vocabularies;
 
 use crate::inspect::one_line;
 use crate::{Code, Error, Result, stored};

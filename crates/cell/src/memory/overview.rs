@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::schema::{Described, Keys, described};
 use super::sites::mentions;
-use super::vocabulary::KINDS;
+use super::vocabulary::{KINDS, Vocabulary};
 use super::{each_row, predicates, row_text, time_text};
 use crate::{Cell, Committed, Result, stored};
 
@@ -36,7 +36,7 @@ impl Cell<'_> {
         let mut overview = Overview { described: described(&draft)?, ..Overview::default() };
         overview.single_valued = Keys::of(&draft)?.names.iter().map(plain).collect();
         overview.single_valued.sort();
-        let vocabulary = self.cells.vocabularies.of(draft.view())?;
+        let vocabulary = Vocabulary::of(&self.cells.store, draft.view())?;
         for ((kind, _), counts) in KINDS.into_iter().zip(&vocabulary.counts) {
             let mut names: Vec<(String, u64)> =
                 counts.iter().map(|(name, count)| (plain(name), *count)).collect();

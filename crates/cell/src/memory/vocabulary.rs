@@ -1,21 +1,21 @@
-//! The names that a cell's typed facts use. A large cell's are counted once, and then follow its commits.
+//! The names that a cell's typed facts use. A large cell's are counted once and stored, and then follow its commits.
 
-use std::sync::{Arc, Mutex, PoisonError};
-
-use cells_store::{Edit, Row, Scope, View};
+use cells_store::{Batch, Edit, Row, Shelf, Store, Time, View, now};
 use cells_syntax::{Indicator, Term};
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
-use crate::Result;
+use crate::{DERIVED, Result, stored};
 
 pub const KINDS: [(&str, u32); 4] = [("attribute", 3), ("metric", 3), ("relation", 3), ("tag", 2)];
 /// Fewer facts than this are as quickly counted again.
 const FEWEST_FACTS: u64 = 10_000;
 const MOST_NAMES: usize = 10_000;
-const MOST_CELLS: usize = 256;
 const MOST_COMMITS: u64 = 20_000;
+/// What is stored is brought up to date once it is so many commits behind.
+const MOST_BEHIND: u64 = 16;
 
-#[derive(Clone, Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub struct Vocabulary {
     /// The cell's id and revision.
     at: (Option<i64>, u64),
@@ -23,30 +23,36 @@ pub struct Vocabulary {
     pub counts: [HashMap<Term, u64>; KINDS.len()],
 }
 
-#[derive(Default)]
-pub struct Vocabularies(Mutex<HashMap<Scope, Arc<Vocabulary>>>);
-
-impl Vocabularies {
-    pub fn of(&self, view: &View) -> Result<Arc<Vocabulary>> {
-        let kept = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let earlier = kept().get(view.scope()).cloned();
-        let followed = earlier.and_then(|earlier| earlier.followed_to(view));
-        let vocabulary = Arc::new(followed.map_or_else(|| Vocabulary::count(view), Ok)?);
-        let (mut kept, counts) = (kept(), &vocabulary.counts);
-        kept.remove(view.scope());
-        if counts.iter().map(HashMap::len).sum::<usize>() <= MOST_NAMES
-            && counts.iter().flat_map(HashMap::values).sum::<u64>() >= FEWEST_FACTS
-        {
-            if kept.len() >= MOST_CELLS {
-                kept.clear();
-            }
-            kept.insert(view.scope().clone(), vocabulary.clone());
+impl Vocabulary {
+    pub fn of(store: &Store, view: &View) -> Result<Self> {
+        let scope = view.scope();
+        let shelf = Shelf::new(&scope.user, &scope.gateway, "vocabularies");
+        let record = store.get(&shelf, &scope.namespace)?;
+        let kept: Option<Self> = record.and_then(|it| stored::decode(it.value.strip_prefix(DERIVED)?).ok());
+        let since = kept.as_ref().map_or(0, |kept| kept.at.1);
+        let vocabulary = match kept.and_then(|kept| kept.followed_to(view)) {
+            Some(followed) if view.revision() - since < MOST_BEHIND => return Ok(followed),
+            Some(followed) => followed,
+            None => Self::count(view)?,
+        };
+        if vocabulary.is_worth_keeping() {
+            let mut batch = Batch::default();
+            batch.about(Some(view)).require_unerased(view);
+            // A name that is forgotten must not outlast the history that holds it.
+            let age = Time::try_from(store.options().history.age.as_micros()).ok();
+            let record = [DERIVED, &stored::encode(&vocabulary)].concat();
+            batch.put(&shelf, &scope.namespace, record, age.and_then(|age| now().checked_add(age)));
+            // If it cannot be stored, it is counted again.
+            _ = store.apply(batch);
         }
         Ok(vocabulary)
     }
-}
 
-impl Vocabulary {
+    fn is_worth_keeping(&self) -> bool {
+        self.counts.iter().map(HashMap::len).sum::<usize>() <= MOST_NAMES
+            && self.counts.iter().flat_map(HashMap::values).sum::<u64>() >= FEWEST_FACTS
+    }
+
     fn count(view: &View) -> Result<Self> {
         let mut vocabulary = Self { at: (view.id(), view.revision()), ..Self::default() };
         for ((kind, arity), counts) in KINDS.into_iter().zip(&mut vocabulary.counts) {
@@ -58,10 +64,10 @@ impl Vocabulary {
     }
 
     /// None if the commits do not tell enough: they leave out bulk loads, and the text of what is erased.
-    fn followed_to(&self, view: &View) -> Option<Self> {
+    fn followed_to(self, view: &View) -> Option<Self> {
         let (id, since) = self.at;
         view.revision().checked_sub(since).filter(|gap| id == view.id() && *gap <= MOST_COMMITS)?;
-        let mut later = Self { at: (id, view.revision()), ..self.clone() };
+        let mut later = Self { at: (id, view.revision()), ..self };
         for change in view.changes(since).ok()?.iter().flat_map(|commit| &commit.changes) {
             let kind = (&*change.indicator.name, change.indicator.arity);
             let Some(kind) = KINDS.iter().position(|it| *it == kind) else { continue };

@@ -183,6 +183,7 @@ fn a_server_reads_a_cell_once_for_its_names_and_for_search() {
     server.call("logic.assert", json!({"facts": ["attribute(e2, height, 3)", "pet(e2, iguana)"]}));
     server.call("logic.forget", json!({"pattern": "attribute(e1, city, c1)"}));
     assert_eq!(names(), json!({"city": FACTS - 1, "height": 1}));
+    assert_eq!(home.call("logic.reflect", json!({}))["vocabulary"]["attribute"], names());
 
     server.call("logic.declare", json!({"predicate": "owes/2", "description": "debts"}));
     assert_contains(search("debts"), &["owes"]);
