@@ -53,7 +53,7 @@ pub(crate) fn refusal(predicate: &Indicator) -> Option<Violation> {
 }
 
 /// Whether `goal` is a `format`, or one of its kin, that may call one of its arguments, with `~@`.
-pub(crate) fn hides_goals(goal: TermRef<'_>) -> bool {
+pub fn hides_goals(goal: TermRef<'_>) -> bool {
     let template = match goal.functor() {
         Some(("format", 2) | ("format_to_codes", 3)) => 0,
         Some(("format" | "ansi_format", 3)) => 1,

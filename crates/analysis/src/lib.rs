@@ -16,10 +16,11 @@ mod verdict;
 mod walk;
 mod wording;
 
+pub use builtin::hides_goals;
 pub use findings::{Class, Effects, Findings, Termination, Violation, Warning};
 pub use program::{BASE_CASES, Facts, Position, Program};
 pub use review::violations;
 pub use scan::redefinition;
 pub use structure::Component;
 pub use surface::MAX_SURFACE;
-pub use walk::{Call, MAX_CLOSURE_DEPTH, Under, guard, walk};
+pub use walk::{Call, MAX_CLOSURE_DEPTH, Under, guard, join_rule, walk};

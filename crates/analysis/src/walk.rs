@@ -129,6 +129,25 @@ pub fn guard(clause: TermRef<'_>) -> Option<TermRef<'_>> {
     left.matches(",").map(|[_, guard]| guard)
 }
 
+/// A rule that makes the calls of a table's `lattice` and `po` modes, if its declared head has any.
+pub fn join_rule(table: TermRef<'_>) -> Option<Term> {
+    let mut fresh = Fresh(table.variable_bound());
+    let calls = table.args().filter_map(|mode| {
+        let ([mut named], arity) =
+            mode.matches("lattice").zip(Some(3)).or(mode.matches("po").zip(Some(2)))?;
+        while let Some([_, inner]) = named.matches(":") {
+            named = inner;
+        }
+        let name = match named.matches("/") {
+            Some([name, _]) => name.to_term(),
+            None => Term::atom(named.functor()?.0),
+        };
+        Some(Term::compound("call", [vec![name], fresh.variables(arity)].concat()))
+    });
+    let body = calls.reduce(|earlier, call| Term::compound(",", [earlier, call]))?;
+    Some(Term::compound(":-", [table, body.as_ref()]))
+}
+
 /// `Goal` of `X^Y^Goal`.
 pub(crate) fn unquantified(mut goal: TermRef<'_>) -> TermRef<'_> {
     while let Some([_, inner]) = goal.matches("^") {

@@ -4,7 +4,7 @@
 //! to mention it. A new violation must have read a changed fact, and that fact fixes the anchored variables of the
 //! call that read it. So the rule need only be run from there.
 
-use cells_analysis::{Facts, Under, walk};
+use cells_analysis::{Facts, Under, hides_goals, join_rule, walk};
 use cells_store::Draft;
 use cells_syntax::builtins::{self, Effect};
 use cells_syntax::{Indicator, Term, TermRef, clause_parts};
@@ -95,6 +95,7 @@ impl Watches {
                 if !is_defined(draft, &predicate) {
                     if let Some(builtin) = builtins::find(&predicate.name, predicate.arity) {
                         self.is_opaque |= builtin.name.starts_with("fact_")
+                            || hides_goals(call.as_ref())
                             || matches!(
                                 builtin.effect,
                                 Effect::ReadsDatabase | Effect::WritesDatabase | Effect::CallsTools
@@ -104,9 +105,10 @@ impl Watches {
                     self.undefined.push(predicate.clone());
                 }
                 // A table of best values computes them whatever its caller has bound.
-                let is_tabled =
-                    draft.predicate(&predicate).is_some_and(|held| held.properties.table.is_some());
-                let call = if is_tabled { self.most_general(&predicate) } else { call };
+                let table = draft.predicate(&predicate).and_then(|held| held.properties.table.as_ref());
+                let call = if table.is_some() { self.most_general(&predicate) } else { call };
+                let joins = table.and_then(|table| join_rule(table.as_ref()));
+                open.extend(joins.and_then(|rule| self.unfolded(rule.as_ref(), call.as_ref())));
                 open.extend(
                     draft
                         .rules_of(&predicate)?

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use cells_analysis::{Call, Program, Under, guard, walk};
+use cells_analysis::{Call, Program, Under, guard, hides_goals, join_rule, walk};
 use cells_syntax::builtins::Effect;
 use cells_syntax::{Indicator, Properties, Term, TermRef, clause_parts};
 use foldhash::{HashMap, HashSet};
@@ -268,6 +268,9 @@ impl Definition {
                 this.clauses.push((origin, clause));
             }
         }
+        if let Some(rule) = this.table.as_ref().and_then(|table| join_rule(table.as_ref())) {
+            this.scan(m, rule.as_ref());
+        }
         this.has_rows = m.database[predicate].rows.count() > this.clauses.len();
         this.named.sort_unstable();
         this.named.dedup();
@@ -316,6 +319,7 @@ impl Unnamed {
         let name = goal.functor()?.0;
         let inspected = goal.args().next().and_then(TermRef::indicator).filter(|head| &*head.name != ":");
         match (name, effect) {
+            _ if hides_goals(goal) => self.add(Self::ALL),
             ("clause", _) if inspected.is_some() => return inspected,
             ("nb_getval" | "b_getval" | "nb_current" | "get_flag" | "recorded", _) => {
                 self.add(Self { state: State::Globals, passing: true, any_clause: false });

@@ -80,11 +80,22 @@ fn a_table_is_never_stale() {
         engine.add(None, parse("path(a, Y) :- Y = z").unwrap().as_ref()).unwrap();
         assert_eq!(ask(&mut engine, "Y-path(a, Y)"), "c z");
     }
-    let routes =
-        ["call(fact, X)", "G = fact(X), G", "clause(fact(X), true)", "findall(Y, fact(Y), L), member(X, L)"];
+    let routes = [
+        "call(fact, X)",
+        "G = fact(X), G",
+        "clause(fact(X), true)",
+        "findall(Y, fact(Y), L), member(X, L)",
+        "member(X, [1, 2]), format(atom(Y), '~@', [(fact(X) -> write(y) ; true)]), Y == y",
+    ];
     for route in routes {
         let mut engine = plain(&[":- table t/1. :- dynamic fact/1. fact(1). t(X) :- ", route, "."]);
         assert_eq!(ask(&mut engine, "X-(once(t(_)), assertz(fact(2)), t(X))"), "1 2", "{route}");
+    }
+    for mode in ["lattice(join/3)", "lattice(user:join/3)", "lattice(join(_, _, _))", "po(keeps)"] {
+        let rules = ")). :- dynamic old/1. old(1). t(1). t(2). keeps(A, _) :- old(A).
+            join(A, B, C) :- old(A) -> C = A ; C = B.";
+        let mut engine = plain(&[":- table t((", mode, rules]);
+        assert_eq!(ask(&mut engine, "X-(t(1), retract(old(1)), t(X))"), "2", "{mode}");
     }
     let mut global = plain(&[":- table t/1. t(X) :- b_getval(v, X)."]);
     assert_eq!(ask(&mut global, "X-(member(V, [1, 2]), b_setval(v, V), t(X))"), "1 2");

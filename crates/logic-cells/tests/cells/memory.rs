@@ -201,6 +201,21 @@ fn a_write_that_breaks_an_integrity_rule_is_refused_with_the_facts() {
 }
 
 #[test]
+fn an_integrity_rule_sees_changes_to_what_a_tables_mode_or_a_format_calls() {
+    let join = ":- table best(_, lattice(join/3)). best(a, 1). best(a, 9).
+        join(A, B, C) :- known(a) -> C is min(A, B) ; C is max(A, B).
+        integrity_violation(K) :- item(K), best(K, V), V > 5.";
+    let format = "integrity_violation(K) :- item(K), \\+ format(atom(_), '~@', [known(K)]).";
+    for rules in [join, format] {
+        let home = Home::with(&format!("item(a). listed(a). known(K) :- listed(K). {rules}"));
+        for pattern in ["known(_) :- _", "listed(a)"] {
+            let refusal = home.error("logic.forget", json!({"pattern": pattern}));
+            assert_eq!(refusal["code"], "integrity_violation", "{pattern}");
+        }
+    }
+}
+
+#[test]
 fn what_expiry_breaks_is_found_on_demand_and_blocks_no_other_write() {
     let home = Home::with(RULES);
     let ops = json!([{"op": "assert", "facts": ["customer(ann, 1)"], "ttl": 1}, {"op": "assert", "facts": ["order(o1, ann)"]}]);
