@@ -19,10 +19,11 @@ pub struct Chain {
 impl Chain {
     const EMPTY: Self = Self { hash: 0, head: NO_ROW, first: NO_ROW, last: NO_ROW };
 
-    /// The last of its rows before this one.
-    fn before(&self, row: Row, next: &[Row]) -> Option<Row> {
+    /// The last of its rows before this one. It counts the rows that it passes.
+    fn before(&self, row: Row, next: &[Row], passed: &mut usize) -> Option<Row> {
         let earlier = |other: Row| (other < row).then_some(other);
-        std::iter::successors(earlier(self.head), |&other| earlier(next[other as usize])).last()
+        let rows = std::iter::successors(earlier(self.head), |&other| earlier(next[other as usize]));
+        rows.inspect(|_| *passed += 1).last()
     }
 }
 
@@ -32,11 +33,18 @@ pub struct Index {
     /// The rows that leave one of the columns open, and so belong to every chain.
     wild: Chain,
     pub next: Vec<Row>,
+    /// How many rows have been passed to move others between chains.
+    passed: usize,
 }
 
 impl Index {
     pub fn new(columns: Vec<(usize, Level)>, rows: usize) -> Self {
-        Self { columns, chains: HashTable::new(), wild: Chain::EMPTY, next: vec![NO_ROW; rows] }
+        Self { columns, chains: HashTable::new(), wild: Chain::EMPTY, next: vec![NO_ROW; rows], passed: 0 }
+    }
+
+    /// Whether moving rows has cost more than a new index would. Many moves along long chains are quadratic.
+    pub fn is_worn(&self) -> bool {
+        self.passed > 8 * self.next.len()
     }
 
     pub fn distinct(&self) -> usize {
@@ -92,8 +100,9 @@ impl Index {
         if hash == self.hash(|column| new[column]) {
             return;
         }
+        let mut passed = 0;
         let (chain, next) = self.chain_of(old);
-        let (before, after) = (chain.before(row, next), next[row as usize]);
+        let (before, after) = (chain.before(row, next, &mut passed), next[row as usize]);
         *before.map_or(&mut chain.head, |before| &mut next[before as usize]) = after;
         if chain.first == row {
             chain.first = after;
@@ -108,11 +117,13 @@ impl Index {
         }
 
         let (chain, next) = self.chain_of(new);
-        let link = chain.before(row, next).map_or(&mut chain.head, |before| &mut next[before as usize]);
+        let before = chain.before(row, next, &mut passed);
+        let link = before.map_or(&mut chain.head, |before| &mut next[before as usize]);
         next[row as usize] = std::mem::replace(link, row);
         if next[row as usize] == NO_ROW {
             chain.last = row;
         }
+        self.passed += passed;
     }
 
     /// Takes back the death of a row. Nothing may have been prepended since.

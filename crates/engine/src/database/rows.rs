@@ -221,6 +221,9 @@ impl Rows {
             return false;
         }
         let Some(row) = self.at(position).find(|&row| self.is_plain(row)) else { return false };
+        if self.indexes.iter().any(Index::is_worn) {
+            self.forget_indexes();
+        }
         let held = &mut self.cells[row as usize * self.width..][1..self.width];
         self.indexes.iter_mut().for_each(|index| index.relink(row, held, keys));
         held.copy_from_slice(keys);

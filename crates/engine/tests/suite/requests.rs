@@ -128,6 +128,22 @@ fn a_fact_put_at_the_position_of_another_is_found_by_either_argument() {
     }
 }
 
+/// A rename does this. To find each one's place in the index would take half a minute.
+#[test]
+fn many_facts_can_be_given_one_new_value_in_place() {
+    let (mut engine, facts) = (cell(&[]), Indicator::new("p", 1));
+    let (old, new) = ([term("p(a)"), term("p(b)"), term("p(c)")], term("p(d)"));
+    for (position, fact) in (0..600_000).zip(old.iter().cycle()) {
+        engine.add(Some(position), fact.as_ref()).expect("the fact is added");
+    }
+    answer(&mut engine, "t-forall(between(1,20,_),\\+p(d))");
+    let (began, renamed) = (std::time::Instant::now(), (0..600_000).step_by(3));
+    renamed.clone().for_each(|position| engine.remove(&facts, position));
+    renamed.for_each(|position| engine.add(Some(position), new.as_ref()).expect("the fact is added"));
+    assert_eq!(answer(&mut engine, "N-(\\+p(a),aggregate_all(count,p(d),N))").0, "200000");
+    assert!(began.elapsed().as_secs() < 5);
+}
+
 fn listed(stored: &[(i64, String)], prefix: &str) -> String {
     let facts: Vec<&str> =
         stored.iter().map(|row| row.1.as_str()).filter(|fact| fact.starts_with(prefix)).collect();
