@@ -3,6 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
+use crate::postgresql;
 use crate::server::Server;
 use crate::support::{Home, Outcome, assert_contains, at_once, python_with};
 
@@ -138,4 +139,26 @@ fn the_index_is_sealed_survives_a_backup_and_a_new_key_and_goes_with_an_erasure(
     home.call("logic.clear", json!({}));
     assert_eq!(search(&home, "a8"), [""; 0]);
     assert_eq!(sql(&home, &format!("SELECT SUM(LENGTH(sealed)) < 1000 FROM {BLOCKS}")), "1");
+}
+
+#[test]
+fn the_index_moves_to_postgresql_and_back_and_is_not_built_again() {
+    let Some(database) = postgresql::Server::shared().unwrap() else { return };
+    let Some(mut home) = searched_on_sqlite() else { return };
+    let (url, generation) = (database.create_database().unwrap(), format!("SELECT MAX(time) FROM {BLOCKS}"));
+    let (expected, stored) = (search(&home, "c7"), sql(&home, &generation));
+    home.ok(&["migrate", &url]);
+    home.point_at(Some(url));
+    assert_eq!(search(&home, "c7"), expected);
+    let facts: Vec<_> = (0..200).map(|n| format!("pet(a{}, iguana{n})", 10 * n + 3)).collect();
+    home.call("logic.assert", json!({"facts": facts}));
+    let expected = search(&home, "c7 iguana5");
+    assert_contains(expected.concat(), &["pet(a53, iguana5)"]);
+
+    for file in ["cells.db", "cells.db-wal", "cells.db-shm"] {
+        drop(std::fs::remove_file(home.path().join(file)));
+    }
+    home.ok(&["migrate", "sqlite"]);
+    home.point_at(None);
+    assert_eq!((search(&home, "c7 iguana5"), sql(&home, &generation)), (expected, stored));
 }
