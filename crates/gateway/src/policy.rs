@@ -1,8 +1,9 @@
-//! The operator's policy, in Cedar. It is read on first use, and each decision is made once.
+//! The operator's policy, in Cedar. It is read on first use, and its decisions are kept for a while.
 //!
 //! Policy never widens a caller's rights, and no question can name another owner's cells.
 
 use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 use serde::Serialize;
@@ -10,6 +11,8 @@ use serde::Serialize;
 use crate::{Code, Error, Result, encode, lock};
 
 const MOST_DECISIONS: usize = 1 << 16;
+/// Without this, the decisions about cells that came and went would fill the most.
+const KEPT_FOR: Duration = Duration::from_mins(1);
 
 #[derive(Clone, Debug)]
 pub struct PolicyFile {
@@ -49,7 +52,22 @@ pub(crate) struct Question<'a> {
 pub(crate) struct Policy {
     file: Option<PolicyFile>,
     compiled: OnceLock<Result<cedar::Compiled>>,
-    decisions: Mutex<HashMap<Vec<u8>, bool>>,
+    decisions: Mutex<Decisions>,
+}
+
+#[derive(Default)]
+struct Decisions {
+    by_question: HashMap<Box<[u8]>, bool>,
+    since: Option<Instant>,
+}
+
+impl Decisions {
+    fn keep(&mut self, question: Vec<u8>, decision: bool, now: Instant) {
+        if self.by_question.len() == MOST_DECISIONS || self.since.is_none_or(|since| now - since > KEPT_FOR) {
+            *self = Self { by_question: HashMap::default(), since: Some(now) };
+        }
+        self.by_question.insert(question.into(), decision);
+    }
 }
 
 impl Policy {
@@ -67,16 +85,12 @@ impl Policy {
             return Ok(!matches!(question.resource, Resource::Tool { allowed: false, .. }));
         };
         let key = encode(question);
-        if let Some(&decision) = lock(&self.decisions).get(&key) {
+        if let Some(&decision) = lock(&self.decisions).by_question.get(&key[..]) {
             return Ok(decision);
         }
         let compiled = self.compiled.get_or_init(|| cedar::compile(file)).as_ref().map_err(Error::clone)?;
         let decision = cedar::permits(compiled, question);
-        let mut decisions = lock(&self.decisions);
-        if decisions.len() == MOST_DECISIONS {
-            decisions.clear();
-        }
-        decisions.insert(key, decision);
+        lock(&self.decisions).keep(key, decision, Instant::now());
         Ok(decision)
     }
 }
@@ -142,5 +156,19 @@ mod cedar {
 
     pub fn permits(policy: &Compiled, _: &Question<'_>) -> bool {
         match *policy {}
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stream_of_new_questions_keeps_only_the_recent_decisions() {
+        let (mut decisions, start) = (Decisions::default(), Instant::now());
+        for second in 0..3600_u64 {
+            decisions.keep(second.to_be_bytes().into(), true, start + Duration::from_secs(second));
+            assert!((1..=61).contains(&decisions.by_question.len()));
+        }
     }
 }
