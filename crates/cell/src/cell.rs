@@ -99,12 +99,6 @@ impl Cell<'_> {
         Self { expected: revision, ..self }
     }
 
-    /// The same cell, for another caller who has opened it with these rights.
-    pub(crate) fn on_behalf<'a>(&'a self, caller: &'a Caller, rights: Rights) -> Cell<'a> {
-        let (cells, scope, slot) = (self.cells, self.scope.clone(), self.slot.clone());
-        Cell { cells, caller, rights, sent: Arc::default(), scope, slot, expected: None, promotes: false }
-    }
-
     /// The cell's operators and flags.
     pub fn syntax(&self) -> Result<Arc<Syntax>> {
         stored::syntax(self.view()?.settings()).map(Arc::new)

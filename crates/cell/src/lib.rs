@@ -37,7 +37,7 @@ pub use memory::{
     References, Restored, Revision, SnapshotEntry, SourceEntry, Target, Violation, described, is_schema,
     time_text,
 };
-pub use query::{fingerprint, read_together};
+pub use query::{LONGEST_PIPELINE, fingerprint, read_together};
 pub use release::{
     Check, Class, Coverage, Flips, Proposal, Protection, RuleDiff, Rulebook, TestReport, TestResult, Trial,
 };

@@ -13,6 +13,7 @@ use crate::{Budget, Call, Caller, Entry, Gateway, Result, arguments};
 pub struct Ticket<S> {
     passage: Arc<Passage<S>>,
     caller: Caller,
+    budget: Budget,
 }
 
 impl<S: Send + Sync + 'static> Gateway<S> {
@@ -21,6 +22,7 @@ impl<S: Send + Sync + 'static> Gateway<S> {
     pub fn ticket<T: DeserializeOwned + schemars::JsonSchema>(
         &self,
         caller: &Caller,
+        budget: Budget,
         tool: &Entry<S>,
         arguments: Value,
     ) -> Option<(Ticket<S>, T)> {
@@ -31,17 +33,19 @@ impl<S: Send + Sync + 'static> Gateway<S> {
             .ok()
             .filter(|()| tool.about.effect.can_only_read())?;
         let input = arguments::parse(tool.about.name, self.declared(tool, arguments).ok()?).ok()?;
-        Some((Ticket { caller: passage.gated_caller(), passage }, input))
+        Some((Ticket { caller: passage.gated_caller(), passage, budget }, input))
     }
 }
 
 impl<S: Send + Sync + 'static> Ticket<S> {
     pub fn call(&self) -> Call<'_, S> {
-        self.passage.call(&self.caller, Budget::UNLIMITED)
+        self.passage.call(&self.caller, self.budget)
     }
 
-    /// Writes what is left of the call's account.
-    pub fn settle<T>(&self, outcome: Result<T>) -> Result<T> {
-        self.passage.settle(outcome, Batch::default())
+    /// Writes what is left of the call's account, and gives the reply as [`Gateway::call`] would.
+    pub fn settle(&self, outcome: Result<Value>) -> Result<Value> {
+        let mut reply = self.passage.settle(outcome, Batch::default())?;
+        self.budget.fit(&mut reply);
+        Ok(reply)
     }
 }

@@ -36,6 +36,7 @@ pub mod release;
 pub mod runs;
 pub mod settings;
 mod spellings;
+mod together;
 pub mod tools;
 mod typed;
 
@@ -55,6 +56,7 @@ pub use input::{FileFormat, Input, Preview};
 use serde_json::Value;
 pub use settings::{Settings, home};
 pub use spellings::SPELLINGS;
+pub use together::Read;
 
 /// What tools work on.
 pub struct Services {

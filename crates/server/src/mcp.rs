@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
+use axum::http::request::Parts;
 use cells_platform::{
-    Budget, Caller, Cancel, Code, Effect, Entry, Error, Platform, Result, Rights, failure, settings,
+    Budget, Caller, Cancel, Code, Effect, Entry, Error, Platform, Read, Result, Rights, failure, settings,
 };
 use rmcp::model::{
     CacheScope, CallToolRequestParams, CallToolResponse, CallToolResult, GetPromptRequestParams,
@@ -13,7 +14,9 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::Value;
 
+use crate::http::{App, discreet};
 use crate::resources;
 use crate::stdio::Stdio;
 
@@ -55,6 +58,34 @@ impl Server {
         let (platform, caller) = (Arc::clone(&self.platform), self.caller.clone());
         let outcome = tokio::task::spawn_blocking(move || work(&platform, &caller)).await;
         outcome.map_err(|panic| ErrorData::internal_error(panic.to_string(), None))?
+    }
+
+    /// Calls a tool. In an HTTP server, a goal goes with the others that read its cell now, if it can.
+    async fn call(
+        &self,
+        app: Option<&App>,
+        request: CallToolRequestParams,
+        cancel: Cancel,
+    ) -> Result<Result<Value>, ErrorData> {
+        let (budget, name) = (self.budget, request.name);
+        let arguments = Arc::new(Value::from(request.arguments.unwrap_or_default()));
+        let goal = app.map(|app| (app, app.tool_label(&name))).filter(|(_, tool)| Read::is_made_by(tool));
+        let presence = goal.map(|(app, tool)| app.enter(&self.caller, tool, &arguments));
+        if let Some(presence) = &presence
+            && let Ok(reply) = presence.read_together(budget, &arguments, (), |reply| reply).await
+        {
+            return Ok(reply);
+        }
+        self.blocking(move |platform, caller| {
+            let outcome = platform.call(
+                &Caller { cancel, ..caller.clone() },
+                budget,
+                &name,
+                Arc::unwrap_or_clone(arguments),
+            );
+            Ok(outcome.map_err(|error| if caller.key.is_some() { discreet(error) } else { error }))
+        })
+        .await
     }
 
     /// Serves on standard input and output, until the client closes its end.
@@ -161,19 +192,14 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let cancel = Cancel::default();
-        let caller = Caller { cancel: cancel.clone(), ..self.caller.clone() };
-        let (platform, budget) = (Arc::clone(&self.platform), self.budget);
-        let call = move || {
-            platform
-                .call(&caller, budget, &request.name, request.arguments.unwrap_or_default().into())
-                .map_err(|error| if caller.key.is_some() { crate::http::discreet(error) } else { error })
-        };
-        let Some(outcome) = context.ct.run_until_cancelled(tokio::task::spawn_blocking(call)).await else {
+        let (cancel, budget) = (Cancel::default(), self.budget);
+        let app = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get());
+        let Some(outcome) = context.ct.run_until_cancelled(self.call(app, request, cancel.clone())).await
+        else {
             cancel.cancel();
             return Err(ErrorData::internal_error("the request was cancelled", None));
         };
-        match outcome.map_err(|panic| ErrorData::internal_error(panic.to_string(), None))? {
+        match outcome? {
             Ok(reply) => Ok(CallToolResult::structured(reply).into()),
             Err(error) if error.code == Code::UnknownTool => {
                 let message = format!("{error}: {}", error.hint.as_deref().unwrap_or_default());

@@ -56,10 +56,12 @@ impl Asked {
     }
 
     fn arguments(self, slug: &str, namespace: Option<&str>) -> Value {
-        json!({
-            "slug": slug, "namespace": namespace, "inputs": self.inputs, "form": self.is_form,
+        let mut arguments = json!({
+            "slug": slug, "namespace": namespace, "form": self.is_form,
             "read_only": self.is_safe, "idempotency_key": self.idempotency_key,
-        })
+        });
+        arguments["inputs"] = self.inputs.into();
+        arguments
     }
 }
 

@@ -2,7 +2,6 @@
 
 mod ahead;
 mod calls;
-mod convoy;
 mod cursor;
 mod failure;
 mod pipeline;
@@ -17,9 +16,9 @@ use cells_store::Error::{Conflict, Full, ReadOnly};
 use cells_store::{Batch, Draft, View, random};
 use cells_syntax::{Syntax, Term};
 use cells_worker::{Done, End};
-pub use convoy::{Convoys, read_together};
 pub use cursor::Cursor;
 pub use failure::{how_to_define, near};
+pub use pipeline::{LONGEST_PIPELINE, read_together};
 pub use plan::{Inputs, Plan, pattern_clause, read};
 pub use proof::{Certified, Proof, is_defined};
 
@@ -46,10 +45,6 @@ impl Cell<'_> {
     }
 
     fn ask(&self, query: &Query) -> Result<Answers> {
-        let journey = self.slot.convoys.set_out();
-        if let Some(outcome) = journey.has_company.then(|| self.ride(query)).flatten() {
-            return outcome;
-        }
         // The worker starts while the store is read.
         let mut lease = self.lease(true)?;
         let cursor = query.cursor.as_deref().map(Cursor::read).transpose()?;

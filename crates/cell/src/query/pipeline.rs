@@ -4,7 +4,7 @@
 
 use std::sync::Arc;
 
-use cells_store::Draft;
+use cells_store::{Batch, Draft};
 use cells_syntax::builtins::Tier;
 
 use super::{Plan, Proof, Proved, settle_writes};
@@ -13,15 +13,41 @@ use crate::write::Transaction;
 use crate::{Answers, Cell, Operation, Query, Result, admission, batteries, stored};
 
 /// The most reads in one pipeline.
-pub const LONGEST: usize = 64;
+pub const LONGEST_PIPELINE: usize = 64;
 
-pub fn is_plain(query: &Query) -> bool {
+fn is_plain(query: &Query) -> bool {
     query.cursor.is_none() && query.as_of.is_none() && !query.diff
 }
 
+/// Answers reads of one cell, each for its own caller. One that gets nothing has left no trace, and must be asked alone.
+pub fn read_together(reads: &[(Cell<'_>, Query)]) -> Vec<Option<Result<Answers>>> {
+    let mut outcomes: Vec<_> = reads.iter().map(|_| None).collect();
+    let Some((first, _)) = reads.iter().find(|(_, query)| is_plain(query)) else { return outcomes };
+    // Whatever fails here fails again, and is reported, when each read goes alone.
+    let (concluded, batches) = first.conclude_together(reads).unwrap_or_default();
+    for ((seat, answers), kept) in concluded.into_iter().zip(first.cells.store.apply_each(batches)) {
+        outcomes[seat] = Some(reads[seat].0.finish_read(answers, kept));
+    }
+    outcomes
+}
+
+/// The answers of some reads, each with its seat, and what must be on disk before each is given.
+type Concluded = (Vec<(usize, Answers)>, Vec<Batch>);
+
 impl Cell<'_> {
+    fn conclude_together(&self, reads: &[(Cell<'_>, Query)]) -> Result<Concluded> {
+        let (lease, view) = (self.lease(true)?, self.view()?);
+        let own = reads.iter().map(|(cell, query)| (cell.scope == self.scope).then_some((cell, query)));
+        let proved = self.prove_together(lease, &mut view.draft(), own)?;
+        let conclude = |(seat, proved): (usize, Option<Proved>)| {
+            let (answers, batch) = reads[seat].0.conclude_read(proved?, &view).ok()?;
+            Some(((seat, answers), batch))
+        };
+        Ok(proved.into_iter().enumerate().filter_map(conclude).unzip())
+    }
+
     /// Gives an outcome for each seat. A read comes with its caller's handle on this cell.
-    pub(super) fn prove_together<'r>(
+    fn prove_together<'r>(
         &self,
         mut lease: Lease<'_>,
         draft: &mut Draft,
@@ -57,7 +83,7 @@ impl Transaction<'_> {
     /// Answers the reads that a batch's operations begin with, if there are several. A gamble lost takes a chance.
     pub(crate) fn read_ahead(&mut self, operations: &[Operation], chances: &mut u8) -> Result<Vec<Answers>> {
         let cell = self.cell;
-        let queries = operations.iter().take(LONGEST).map_while(|operation| match operation {
+        let queries = operations.iter().take(LONGEST_PIPELINE).map_while(|operation| match operation {
             Operation::Query(query) => Some(Some((cell, query))),
             _ => None,
         });

@@ -12,7 +12,7 @@ use cells_store::View;
 
 use super::Replica;
 use crate::admission::Mirror;
-use crate::query::{Ahead, Certified, Convoys};
+use crate::query::{Ahead, Certified};
 use crate::threads::lock;
 use crate::{Cell, Result};
 
@@ -29,7 +29,6 @@ pub struct Slot {
     progress: AtomicU64,
     /// The latest time that a read has seen.
     time: Mutex<i64>,
-    pub(crate) convoys: Convoys,
     pub(crate) ahead: Mutex<Option<Ahead>>,
     pub(crate) certified: Mutex<Certified>,
     pub(crate) results: Mutex<crate::query::Results>,

@@ -1,10 +1,11 @@
 //! `reactor.*`.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
-use cells_cell::{Cell, Query, Text, Vet};
+use cells_cell::{Answers, Cell, Query, Text, Vet};
 use cells_gateway::{About, Code, Effect, Error, Result, Tool};
-use cells_store::{Batch, View};
+use cells_store::{Batch, Scope, View};
 use cells_syntax::Indicator;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -197,27 +198,67 @@ impl Tool<Services> for Invoke {
     type Output = Value;
 
     fn run(self, call: &Call) -> Result<Value> {
+        let (cell, served) = self.find(call, None)?;
+        served.reply(&cell.query(&self.into_query(&served)?)?)
+    }
+}
+
+/// A served rule, as its cell was at one moment.
+pub(crate) struct Served {
+    exposure: Exposure,
+    view: View,
+    may_act: bool,
+}
+
+impl Invoke {
+    /// The rule and its cell. A rule that is `known` must have been found since this call arrived.
+    pub(crate) fn find<'a>(
+        &self,
+        call: &Call<'a>,
+        known: Option<&Rc<Served>>,
+    ) -> Result<(Cell<'a>, Rc<Served>)> {
+        let (cells, caller) = (&call.state.cells, call.caller);
+        if let Some(known) = known
+            && let Scope { user, gateway, namespace } = known.view.scope()
+            && (user, gateway, &known.exposure.slug) == (&caller.user, &caller.gateway, &self.slug)
+            && self.namespace.as_ref().is_none_or(|wanted| wanted == namespace)
+            && caller.may_read(namespace)?
+        {
+            return Ok((cells.cell(caller, namespace)?, known.clone()));
+        }
         let (exposure, _) = find(call, &self.slug, self.namespace.as_ref())?.ok_or_else(no_endpoint)?;
-        let (cell, contract) = (call.state.cells.cell(call.caller, &exposure.namespace)?, &exposure.contract);
+        let cell = cells.cell(caller, &exposure.namespace)?;
         let view = cell.head()?;
-        let gone = || Error::new(Code::ContractBroken, format!("{} is no longer defined", contract.rule()));
+        let gone =
+            || Error::new(Code::ContractBroken, format!("{} is no longer defined", exposure.contract.rule()));
         let may_act = exposure.reach(&cell, &view)?.ok_or_else(gone)?.effects.may_act();
-        if may_act && self.read_only {
+        Ok((cell, Rc::new(Served { exposure, view, may_act })))
+    }
+
+    pub(crate) fn into_query(self, Served { exposure, view, may_act }: &Served) -> Result<Query> {
+        if *may_act && self.read_only {
             return Err(Error::new(
                 Code::MethodNotAllowed,
                 "this rule can reach an effect, so it needs POST",
             ));
         }
         let (goal, lent) =
-            contract.request(&view, self.inputs, super::Sent::new(self.form, self.read_only))?;
-        let kept_to = may_act.then(|| contract.clone());
+            exposure.contract.request(view, self.inputs, super::Sent::new(self.form, self.read_only))?;
+        let kept_to = may_act.then(|| exposure.contract.clone());
         let vet = kept_to.map(|it| Vet(Arc::new(move |row, syntax| it.row(row, syntax).map(drop))));
-        let query = Query { lent, vet, read_only: !may_act, limit: Some(MOST_RESULTS), ..Query::new(goal) };
-        let answers = cell.query(&query)?;
-        let results = answers.rows.iter().map(|row| contract.row(row, &answers.syntax));
-        Ok(json!({
-            "results": results.collect::<Result<Value>>()?, "complete": answers.complete,
+        Ok(Query { lent, vet, read_only: !may_act, limit: Some(MOST_RESULTS), ..Query::new(goal) })
+    }
+}
+
+impl Served {
+    pub(crate) fn reply(&self, answers: &Answers) -> Result<Value> {
+        let results = answers.rows.iter().map(|row| self.exposure.contract.row(row, &answers.syntax));
+        let mut reply = json!({
+            "results": null, "complete": answers.complete,
             "revision": answers.revision, "certificate": answers.certificate,
-        }))
+        });
+        // `json!` would copy the rows.
+        reply["results"] = results.collect::<Result<_>>()?;
+        Ok(reply)
     }
 }

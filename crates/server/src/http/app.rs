@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use axum::body::{Bytes, HttpBody};
 use axum::extract::Request;
-use cells_platform::{Budget, Caller, Cancel, Code, Error, Platform, Result, Settings};
+use cells_platform::keys::Key;
+use cells_platform::{Budget, Caller, Cancel, Code, Error, Platform, Read, Result, Settings};
 use futures_util::StreamExt;
 use serde_json::Value;
 use tokio::sync::Semaphore;
@@ -18,8 +19,6 @@ use super::onramp::Arrivals;
 use super::reply::discreet;
 use super::tenants::{Lane, Tenants, Turn};
 use super::together::Queues;
-use cells_platform::keys::Key;
-use cells_platform::tools::logic::Read;
 
 /// Work for callers with no key that may run at once.
 pub(super) const KEYLESS: usize = 16;
@@ -157,19 +156,14 @@ impl App {
         read: impl FnOnce() -> Result<Value>,
         write: fn(Value) -> T,
     ) -> Result<T> {
-        let mut turn = self.turn(caller).await?;
+        let turn = self.turn(caller).await?;
         let arguments = Arc::new(read()?);
-        let (presence, read) =
-            Read::of(caller, tool, &arguments).map(|it| (self.queues.enter(&it), it)).unzip();
-        if let Some((presence, read)) =
-            presence.as_ref().filter(|it| it.has_company && !self.abort.is_cancelled()).zip(read)
-        {
-            turn = match self.read_together(presence, read, turn, write).await {
-                Ok(reply) => return reply,
-                Err(Some(turn)) => turn,
-                Err(None) => self.turn(caller).await?,
-            };
-        }
+        let presence = self.enter(caller, tool, &arguments);
+        let turn = match presence.read_together(Budget::UNLIMITED, &arguments, turn, write).await {
+            Ok(reply) => return reply,
+            Err(Some(turn)) => turn,
+            Err(None) => self.turn(caller).await?,
+        };
         let call = move |platform: &Platform, caller: &Caller| {
             platform.call(caller, Budget::UNLIMITED, tool, Arc::unwrap_or_clone(arguments)).map(write)
         };
@@ -177,7 +171,7 @@ impl App {
     }
 
     /// A tool's name, where that is not text of the caller's choosing.
-    pub(super) fn tool_label(&self, name: &str) -> &'static str {
+    pub(crate) fn tool_label(&self, name: &str) -> &'static str {
         self.platform.find(name).map_or("other", |tool| tool.about.name)
     }
 

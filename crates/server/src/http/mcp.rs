@@ -33,7 +33,7 @@ pub(super) async fn serve(
     request: Request,
 ) -> Reply {
     access.check_gateway(gateway.as_deref())?;
-    let (began, (parts, body)) = (Instant::now(), request.into_parts());
+    let (began, (mut parts, body)) = (Instant::now(), request.into_parts());
     let body = app.body(Request::from_parts(parts.clone(), body)).await?;
     let tool = serde_json::from_slice(&body).ok().map(|call: Call| app.tool_label(&call.params.name));
     let server = server_of(&app, &access).await?;
@@ -46,6 +46,8 @@ pub(super) async fn serve(
         .with_json_response(true)
         .with_max_request_body_bytes(app.body_limit())
         .with_cancellation_token(app.abort.child_token());
+    // The server is kept in the app, so it must not keep the app in turn.
+    parts.extensions.insert(app.clone());
     let sessions = Arc::new(NeverSessionManager::default());
     let service = StreamableHttpService::new(move || Ok(server.clone()), sessions, config);
     let mut response = service.handle(Request::from_parts(parts, Body::from(body))).await.map(Body::new);

@@ -2,23 +2,18 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
-use cells_platform::tools::logic::Read;
-use cells_platform::{Cancel, Result};
+use cells_platform::{Budget, Caller, Cancel, Read, Result};
 use serde_json::Value;
 use tokio::sync::oneshot;
 
 use super::app::CancelOnDrop;
 use super::reply::discreet;
-use super::tenants::Turn;
 use super::{App, lock};
 
-/// The most reads that one thread takes at once.
-const MOST: usize = 64;
-
-/// A user, a gateway and a namespace.
-type Place = [String; 3];
+/// The parameter that names the cell, then its value, a user and a gateway.
+type Place = (&'static str, [String; 3]);
 
 pub(super) struct Queues {
     each: Mutex<HashMap<Place, Queue>>,
@@ -40,25 +35,18 @@ struct Queue {
 type Answer = Box<dyn FnOnce(Option<Result<Value>>) + Send>;
 
 /// Counts a call as under way until it is dropped.
-pub(super) struct Presence<'a> {
-    queues: &'a Queues,
+pub(crate) struct Presence<'a> {
+    app: &'a App,
+    caller: &'a Caller,
+    tool: &'static str,
     place: Place,
-    pub has_company: bool,
+    has_company: bool,
 }
 
 impl Queues {
     pub fn new() -> Self {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self { each: Mutex::default(), most_threads: cores.div_ceil(2) + 1 }
-    }
-
-    pub fn enter(&self, read: &Read) -> Presence<'_> {
-        let place = [&read.caller.user, &read.caller.gateway, read.namespace()].map(String::from);
-        let mut each = lock(&self.each);
-        let queue = each.entry(place.clone()).or_default();
-        let has_company = queue.present > 0 && queue.bypass == 0;
-        (queue.present, queue.bypass) = (queue.present + 1, queue.bypass.saturating_sub(1));
-        Presence { queues: self, place, has_company }
     }
 
     /// Changes a cell's queue, and forgets it if it is then unused.
@@ -75,44 +63,70 @@ impl Queues {
 
 impl Drop for Presence<'_> {
     fn drop(&mut self) {
-        self.queues.change(&self.place, |queue| queue.present -= 1);
+        self.app.queues.change(&self.place, |queue| queue.present -= 1);
     }
 }
 
-impl App {
-    /// Gives the reply as `write` makes it, or the turn back if the call must be made alone.
-    pub(super) async fn read_together<T: Send + 'static>(
+impl Presence<'_> {
+    /// Gives the reply as `write` makes it, or `turn` back if the call must be made alone.
+    pub async fn read_together<T: Send + 'static, Turn: Send + 'static>(
         &self,
-        presence: &Presence<'_>,
-        mut read: Read,
+        budget: Budget,
+        arguments: &Arc<Value>,
         turn: Turn,
         write: fn(Value) -> T,
     ) -> Result<Result<T>, Option<Turn>> {
-        read.caller.cancel = Cancel::default();
-        let (guard, (sender, reply)) = (CancelOnDrop::new(&read.caller), oneshot::channel());
+        let Self { app, caller, tool, ref place, has_company } = *self;
+        if !has_company || app.abort.is_cancelled() {
+            return Err(Some(turn));
+        }
+        let caller = Caller { cancel: Cancel::default(), ..caller.clone() };
+        let (guard, (sender, reply)) = (CancelOnDrop::new(&caller), oneshot::channel());
+        let read = Read { caller, budget, tool, arguments: arguments.clone() };
         let answer: Answer = Box::new(move |reply| {
             drop(sender.send(reply.map(|reply| reply.map(write).map_err(discreet)).ok_or(Some(turn))));
         });
-        let needs_thread = self.queues.change(&presence.place, |queue| {
+        let needs_thread = app.queues.change(place, |queue| {
             queue.waiting.push_back((read, answer));
-            let needs_thread = queue.threads < self.queues.most_threads;
+            let needs_thread = queue.threads < app.queues.most_threads;
             queue.threads += usize::from(needs_thread);
             needs_thread
         });
         if needs_thread {
-            let (app, place) = (self.clone(), presence.place.clone());
+            let (app, place) = (app.clone(), place.clone());
             tokio::task::spawn_blocking(move || app.answer_waiting(&place));
         }
-        guard.until(&self.abort, reply).await.unwrap_or(Err(None))
+        guard.until(&app.abort, reply).await.unwrap_or(Err(None))
+    }
+}
+
+impl App {
+    /// For a call of a tool that runs a goal.
+    pub(crate) fn enter<'a>(
+        &'a self,
+        caller: &'a Caller,
+        tool: &'static str,
+        arguments: &Value,
+    ) -> Presence<'a> {
+        let (parameter, target) = Read::target(tool, arguments);
+        let place = (parameter, [target, &caller.user, &caller.gateway].map(String::from));
+        let mut each = lock(&self.queues.each);
+        let queue = match each.get_mut(&place) {
+            Some(queue) => queue,
+            None => each.entry(place.clone()).or_default(),
+        };
+        let has_company = queue.present > 0 && queue.bypass == 0;
+        (queue.present, queue.bypass) = (queue.present + 1, queue.bypass.saturating_sub(1));
+        Presence { app: self, caller, tool, place, has_company }
     }
 
     fn answer_waiting(&self, place: &Place) {
         let mut were_reads = true;
         loop {
             let (reads, answers): (Vec<_>, Vec<_>) = self.queues.change(place, |queue| {
-                queue.bypass = if were_reads { queue.bypass } else { MOST };
+                queue.bypass = if were_reads { queue.bypass } else { Read::MOST };
                 queue.threads -= usize::from(queue.waiting.is_empty());
-                queue.waiting.drain(..queue.waiting.len().min(MOST)).unzip()
+                queue.waiting.drain(..queue.waiting.len().min(Read::MOST)).unzip()
             });
             if reads.is_empty() {
                 return;

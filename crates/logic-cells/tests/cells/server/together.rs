@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::Server;
 use crate::support::{Home, at_once};
@@ -49,6 +49,65 @@ fn each_gets_its_own_fresh_answer_certificate_and_rights() {
         }
     });
     assert_eq!(home.rows("count(N)"), json!([{"N": 32}]));
+}
+
+#[test]
+fn a_served_rule_is_its_owners_own_and_writes_once_for_each_key() {
+    let home = Home::with(&format!("{RULES} :- dynamic count/1. bump(M) :- {BUMP}."));
+    home.ok(&["reactor", "expose", "default", "double", "--modes", "+x:integer, -y:integer"]);
+    home.ok(&["reactor", "expose", "default", "bump", "--modes", "-count:integer"]);
+    let server = Server::start(&home);
+    let outsiders = [["--namespace", "other"], ["--user", "eve"]].map(|options| home.key(&options));
+    at_once(16, |thread| {
+        for n in (0..12).map(|step| thread * 100 + step) {
+            let get = |key, path: &str| server.request("GET", path, key, Value::Null);
+            let (_, reply) = get(&server.key, &format!("/r/double?x={n}"));
+            assert_eq!(reply["results"], json!([{"y": 2 * n}]));
+            match n % 4 {
+                0 => {
+                    let bump = json!({"slug": "bump", "idempotency_key": n.to_string()});
+                    let [first, again] = [0, 1].map(|_| server.call("reactor.call", bump.clone()));
+                    assert_eq!(first["results"], again["results"]);
+                    server.call("reactor.call", json!({"slug": "bump"}));
+                }
+                1 => outsiders.iter().for_each(|key| assert_eq!(get(key, "/r/double?x=1").0, 404)),
+                2 => {
+                    assert_eq!(["/r/double?x=a", "/r/bump"].map(|path| get(&server.key, path).0), [400, 405])
+                }
+                _ => assert_eq!(
+                    server.call("certs.verify", json!({"id": reply["certificate"]["id"]}))["valid"],
+                    true
+                ),
+            }
+        }
+    });
+    assert_eq!(home.rows("count(N)"), json!([{"N": 96}]));
+}
+
+#[test]
+fn a_reply_over_mcp_keeps_within_its_budget() {
+    let home = Home::with(RULES);
+    home.file("cells.toml", "[mcp]\ntoken_budget = 1000");
+    let server = Server::start(&home);
+    let bearer = format!("Bearer {}", server.key);
+    let headers = [
+        ("authorization", bearer.as_str()),
+        ("content-type", "application/json"),
+        ("accept", "application/json, text/event-stream"),
+    ];
+    at_once(16, |thread| {
+        for n in (0..4).map(|step| thread * 100 + step) {
+            let call =
+                json!({"name": "logic_ask", "arguments": {"prolog": format!("between({n}, 9999, X)")}});
+            let request = json!({"jsonrpc": "2.0", "id": n, "method": "tools/call", "params": call});
+            let reply: Value =
+                serde_json::from_str(server.send("POST", "/mcp", &headers, &request.to_string()).body())
+                    .unwrap();
+            let page = &reply["result"]["structuredContent"];
+            assert_eq!(page["results"][0]["X"], n, "{reply}");
+            assert!(page["results"].as_array().unwrap().len() < 300 && page["cursor"].is_string());
+        }
+    });
 }
 
 #[test]

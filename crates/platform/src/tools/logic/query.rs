@@ -86,11 +86,17 @@ impl Query {
     }
 
     pub(super) fn answer(mut self, call: &Call, tool: &str) -> Result<Page> {
-        /// The fewest tokens that a row takes.
-        const ROW: usize = 3;
         if let Some(question) = self.question.take() {
             return self.answer_words(call, tool, &question);
         }
+        let (cell, query) = self.open(call, tool)?;
+        Ok(Page::new(cell.query(&query)?, call.budget))
+    }
+
+    /// The cell to ask, and what to ask it.
+    pub(crate) fn open<'a>(mut self, call: &Call<'a>, tool: &str) -> Result<(cell::Cell<'a>, cell::Query)> {
+        /// The fewest tokens that a row takes.
+        const ROW: usize = 3;
         let cell = self.namespace.cell_at(call, self.expected_revision)?;
         let as_of = self.as_of.take();
         let mut query = self.into_request(tool)?;
@@ -100,7 +106,7 @@ impl Query {
         if let Some(room) = call.budget.beside(&Value::Null).filter(|_| only_shown) {
             query.limit = Some(query.limit.unwrap_or(usize::MAX).min(room / ROW));
         }
-        Ok(Page::new(cell.query(&query)?, call.budget))
+        Ok((cell, query))
     }
 }
 
