@@ -11,6 +11,8 @@ use crate::{Error, Result};
 
 const NONCE: usize = 24;
 const TAG: usize = 16;
+/// What sealing adds to a text.
+pub const SEAL: usize = NONCE + TAG;
 
 /// What stands for a secret name in the database.
 pub type Name = [u8; 16];
@@ -48,7 +50,7 @@ impl Key {
     pub fn seal(&self, place: &[u8], mut bytes: Vec<u8>) -> Vec<u8> {
         let nonce: [u8; NONCE] = random();
         let tag = self.cipher.encrypt_inout_detached(&nonce.into(), place, bytes.as_mut_slice().into());
-        bytes.reserve_exact(NONCE + TAG);
+        bytes.reserve_exact(SEAL);
         bytes.extend_from_slice(&nonce);
         bytes.extend_from_slice(&tag.expect("what is sealed is far below the cipher's limit"));
         bytes

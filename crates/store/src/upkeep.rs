@@ -85,7 +85,7 @@ impl Store {
     }
 
     /// A sweep is also due when the clock has been set back.
-    fn sweep_if_due(&self) {
+    pub(crate) fn sweep_if_due(&self) {
         let (shared, time) = (&self.shared, now());
         let take = |swept: Time| (time.abs_diff(swept) >= SWEEP_INTERVAL.unsigned_abs()).then_some(time);
         if shared.swept.fetch_update(Relaxed, Relaxed, take).is_ok() {

@@ -116,16 +116,17 @@ impl Cells {
     /// One of the caller's certificates.
     pub fn certificate(&self, caller: &Caller, id: &str) -> Result<Certificate> {
         let kept = self.kept(caller, id)?;
+        let claims = kept.claims();
         let (status, superseded_by) = match &kept.subject {
             Subject::Rule { .. } => self.status(caller, id)?,
-            _ if self.revoked(caller, &kept.rules())?.is_empty() => (Status::Current, None),
+            _ if self.revoked(caller, &kept.rules(&claims))?.is_empty() => (Status::Current, None),
             _ => (Status::Revoked, None),
         };
         Ok(Certificate {
             reference: self.reference(id),
             status,
             superseded_by,
-            claims: kept.claims(),
+            claims,
             content: kept.content.into_iter().map(|(name, text)| (name, text.into())).collect(),
             salt: BASE64.encode(kept.salt),
             jws: kept.jws.compact(),
@@ -145,11 +146,11 @@ impl Cells {
         let authentic = reasons.is_empty();
         let rules = match kept.subject {
             Subject::Rule { .. } => vec![id.into()],
-            _ => kept.rules(),
+            _ => kept.rules(&claims),
         };
         let revoked = self.revoked(caller, &rules)?;
         let status = if revoked.is_empty() { self.status(caller, id)?.0 } else { Status::Revoked };
-        reasons.extend(revoked.iter().map(|rule| format!("{rule} was revoked")));
+        reasons.extend(revoked.into_iter().map(was_revoked));
         Ok(Verdict { valid: reasons.is_empty(), authentic, status: Some(status), reasons })
     }
 
@@ -166,9 +167,8 @@ impl Cells {
         let claims = keys::part(jws, 1).unwrap_or_default();
         match self.verify(caller, claims["jti"].as_str().unwrap_or_default()) {
             Err(error) if error.code == Code::NotFound => {
-                let rules: Vec<String> = Deserialize::deserialize(&claims["rules"]).unwrap_or_default();
-                let reasons: Vec<String> =
-                    self.revoked(caller, &rules)?.iter().map(|rule| format!("{rule} was revoked")).collect();
+                let reasons: Vec<_> =
+                    self.revoked(caller, &rules_in(&claims))?.into_iter().map(was_revoked).collect();
                 Ok(Verdict { valid: reasons.is_empty(), authentic: true, status: None, reasons })
             }
             verdict => verdict,
@@ -223,16 +223,24 @@ impl Cells {
 
 const UNSIGNED: &str = "no key of this home signed it";
 
+fn was_revoked(rule: impl std::fmt::Display) -> String {
+    format!("{rule} was revoked")
+}
+
+fn rules_in(claims: &Value) -> Vec<String> {
+    Deserialize::deserialize(&claims["rules"]).unwrap_or_default()
+}
+
 impl Kept {
     fn claims(&self) -> Value {
         serde_json::from_str(&self.jws.claims).unwrap_or_default()
     }
 
     /// The certificates of the rules that a query or a call exercised.
-    fn rules(&self) -> Vec<String> {
+    fn rules(&self, claims: &Value) -> Vec<String> {
         match &self.subject {
             Subject::Call { rules, .. } => rules.clone(),
-            _ => Deserialize::deserialize(&self.claims()["rules"]).unwrap_or_default(),
+            _ => rules_in(claims),
         }
     }
 

@@ -56,7 +56,7 @@ impl Cell<'_> {
     /// The certificates of the rules that a certified query exercised. An id that names no query has none.
     pub(crate) fn rules_behind(&self, id: &str) -> Vec<String> {
         match self.cells.kept(self.caller, id) {
-            Ok(kept @ Kept { subject: Subject::Query { .. }, .. }) => kept.rules(),
+            Ok(kept @ Kept { subject: Subject::Query { .. }, .. }) => kept.rules(&kept.claims()),
             _ => Vec::new(),
         }
     }

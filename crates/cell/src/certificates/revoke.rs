@@ -103,7 +103,9 @@ impl Cells {
             for (entry, bytes) in entries {
                 let kept: Kept = stored::decode(&bytes)?;
                 // Looking at the text first spares most of the parsing.
-                if revoked.iter().any(|rule| kept.jws.claims.contains(rule) && kept.rules().contains(rule))
+                if revoked
+                    .iter()
+                    .any(|rule| kept.jws.claims.contains(rule) && kept.rules(&kept.claims()).contains(rule))
                     && caller.may_read(kept.text("namespace"))?
                 {
                     let Wrote { clauses, count } =

@@ -32,7 +32,7 @@ impl Store {
     pub fn alarms(&self, apart: &[&Scope], limit: usize) -> Result<Vec<Alarm>> {
         // If all alarms now lie far ahead, there may be no write to notice it.
         if is_ahead(self.shared.swept.load(Relaxed)) {
-            self.after_write();
+            self.sweep_if_due();
         }
         let owners: Vec<Name> = apart.iter().map(|scope| scope.owner(&self.shared.key)).collect();
         let others: String = (1..=owners.len()).map(|n| format!(" AND owner <> ?{n}")).collect();

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::{Chain, Shelf, cell_range};
 use crate::master::HOME;
-use crate::seal::{Key, Name, random};
+use crate::seal::{Key, Name, SEAL, random};
 use crate::sql::{Connection, Param, Tuple, params};
 use crate::{Error, Result, Shared, Store, Time, View, now};
 
@@ -72,7 +72,9 @@ enum Identity {
 
 impl Entry {
     pub fn seal(shelf: Name, cell: i64, key: &Key, id: Option<EntryId>, value: &[u8]) -> Self {
-        let plain = [&id.map_or_else(random, |id| id.0), value].concat();
+        let mut plain = Vec::with_capacity(16 + value.len() + SEAL);
+        plain.extend(id.map_or_else(random, |id| id.0));
+        plain.extend_from_slice(value);
         let identity = id.map_or_else(|| Identity::Chained(Sha256::digest(&plain).into()), Identity::Given);
         Self { shelf, cell, identity, sealed: key.seal(&shelf, plain) }
     }
