@@ -75,7 +75,7 @@ impl Store {
         health.faults.extend(self.verify_audit()?.faults);
         for scope in self.scopes()? {
             health.cells += 1;
-            match self.view(&scope).and_then(|view| check_cell(&view)) {
+            match self.shared.vet(&scope).and_then(|()| check_cell(&self.view(&scope)?)) {
                 Ok(clauses) => health.clauses += clauses,
                 Err(Error::Dropped) => {}
                 Err(error) => {

@@ -92,6 +92,11 @@ impl Cell {
         Ok(self.read_all(sql, kind, number..=number)?.pop())
     }
 
+    pub(super) fn numbers(&self, sql: &mut dyn Connection, kind: Kind) -> Result<Vec<u64>> {
+        let select = "SELECT DISTINCT number FROM documents WHERE cell = ?1 AND kind = ?2";
+        Ok(sql.query(select, params![self.id, kind as i64])?.iter().map(|row| row.count(0)).collect())
+    }
+
     fn read_all<T: DeserializeOwned>(
         &self,
         sql: &mut dyn Connection,

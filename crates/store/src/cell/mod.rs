@@ -16,6 +16,8 @@ mod fold;
 mod history;
 mod index;
 mod lease;
+#[cfg(test)]
+mod mutants;
 mod pages;
 mod reader;
 mod replace;
@@ -25,6 +27,7 @@ mod search;
 mod sources;
 mod state;
 mod turn;
+mod vet;
 mod view;
 mod work;
 mod write;

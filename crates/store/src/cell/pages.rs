@@ -70,6 +70,12 @@ impl Cell {
         Ok((pages, base))
     }
 
+    /// The trees that hold clauses, and no index.
+    pub(super) fn clause_trees(&self, sql: &mut dyn Connection) -> Result<Vec<Tree>> {
+        let trees = sql.query("SELECT DISTINCT tree FROM pages WHERE cell = ?1", params![self.id])?;
+        Ok(trees.iter().map(|row| Tree(row.int(0))).filter(|tree| tree.0 % 2 == 0).collect())
+    }
+
     /// Takes out the page that `key` belongs to. The caller writes what replaces it.
     pub(super) fn take_page(&self, sql: &mut dyn Connection, tree: Tree, key: u128) -> Result<Page> {
         let page = self.pages(sql, tree, key, 1)?.0.swap_remove(0);

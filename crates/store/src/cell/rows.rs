@@ -207,12 +207,33 @@ impl Rows {
 
     /// No bytes are no rows.
     pub(crate) fn decode(mut bytes: Vec<u8>) -> Result<Self> {
-        let Some((rest, trailer)) = bytes.split_last_chunk::<16>() else { return Ok(Self::default()) };
+        if bytes.is_empty() {
+            return Ok(Self::default());
+        }
+        let short = || Error::damaged("a page is cut short");
+        let (rest, trailer) = bytes.split_last_chunk::<16>().ok_or_else(short)?;
         let trailer = u128::from_le_bytes(*trailer);
         let (size, count) = (trailer as u64 as usize, (trailer >> 64) as usize);
-        let packed = rest.get(size..).ok_or_else(|| Error::damaged("a page is cut short"))?.to_vec();
+        let packed = rest.get(size..).ok_or_else(short)?.to_vec();
         bytes.truncate(size);
         Ok(Self { bytes, count, packed, ..Self::default() })
+    }
+
+    /// Checks what all else takes on trust of rows that were decoded.
+    pub(crate) fn vet(&self) -> Result<()> {
+        let malformed = || Error::damaged("stored clauses are malformed");
+        let (mut rest, mut count, mut last) = (self.bytes.as_slice(), 0, None);
+        while !rest.is_empty() {
+            let (position, after) = rest.split_first_chunk().ok_or_else(malformed)?;
+            let position = Some(Position::from_le_bytes(*position));
+            (last < position).then_some(()).ok_or_else(malformed)?;
+            (rest, count, last) =
+                (TermRef::split_checked(after).map_err(|_| malformed())?.1, count + 1, position);
+        }
+        let runs: Vec<Run> =
+            if self.packed.is_empty() { Vec::new() } else { postcard::from_bytes(&self.packed)? };
+        let covered = runs.iter().try_fold(0, |start, run| (start < run.end).then_some(run.end));
+        (count == self.count && covered == Some(count)).then_some(()).ok_or_else(malformed)
     }
 }
 

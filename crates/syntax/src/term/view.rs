@@ -46,6 +46,12 @@ impl<'a> TermRef<'a> {
         (Self(first), rest)
     }
 
+    /// The same for bytes from anywhere.
+    pub fn split_checked(bytes: &'a [u8]) -> Result<(Self, &'a [u8]), Malformed> {
+        let (first, rest) = term_length(bytes).and_then(|it| bytes.split_at_checked(it)).ok_or(Malformed)?;
+        Ok((Self::checked(first)?, rest))
+    }
+
     /// Bytes from anywhere, checked to be exactly one term.
     pub fn checked(bytes: &'a [u8]) -> Result<Self, Malformed> {
         // For each open term: how many bytes must be left when it ends, and how many parts it lacks.
