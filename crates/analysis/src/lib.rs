@@ -18,7 +18,7 @@ mod wording;
 
 pub use builtin::hides_goals;
 pub use findings::{Class, Effects, Findings, Termination, Violation, Warning};
-pub use program::{BASE_CASES, Facts, Position, Program};
+pub use program::{BASE_CASES, Facts, JOINS, Position, Program};
 pub use review::violations;
 pub use scan::redefinition;
 pub use structure::Component;

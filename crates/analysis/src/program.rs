@@ -11,12 +11,16 @@ use crate::graph::components;
 use crate::scan::Scan;
 use crate::structure::Summary;
 use crate::verdict::Verdict;
+use crate::walk::join_rule;
 
 /// A clause's place in its predicate, ascending in clause order.
 pub type Position = i64;
 
 /// Beside rules, up to this many facts are worth adding one by one: proofs rest on base cases.
 pub const BASE_CASES: u64 = 64;
+
+/// The place of the rule that stands for what a table's modes call. It is no rule of the program's own.
+pub const JOINS: Position = Position::MAX;
 
 /// An index into `Program::nodes`.
 pub(crate) type Id = usize;
@@ -101,6 +105,10 @@ impl Program {
         let id = self.define(predicate);
         if self.nodes[id].table != properties.table {
             self.nodes[id].table.clone_from(&properties.table);
+            self.take(id, JOINS);
+            if let Some(rule) = properties.table.as_ref().and_then(|table| join_rule(table.as_ref())) {
+                self.put(id, JOINS, rule, None);
+            }
             self.changed.insert(id);
         }
     }

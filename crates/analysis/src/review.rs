@@ -6,7 +6,7 @@ use cells_syntax::{Indicator, TermRef};
 
 use crate::builtin::refusal;
 use crate::findings::{Findings, Termination, Violation, Warning};
-use crate::program::{Id, Position, Program};
+use crate::program::{Id, JOINS, Position, Program};
 use crate::scan::{Scan, early_negation};
 use crate::surface::Surface;
 use crate::walk::Under;
@@ -54,7 +54,7 @@ impl Program {
             self.nodes[*id]
                 .clauses
                 .get_mut(position)
-                .is_some_and(|c| std::mem::take(&mut c.unreviewed) && c.is_rule())
+                .is_some_and(|c| std::mem::take(&mut c.unreviewed) && c.is_rule() && *position != JOINS)
         });
         rules
     }

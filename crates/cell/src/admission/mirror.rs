@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cells_analysis::{BASE_CASES, Facts, Program};
+use cells_analysis::{BASE_CASES, Facts, JOINS, Program};
 use cells_store::{Draft, View};
 use cells_syntax::{Indicator, Properties, Term};
 use cells_worker::Position;
@@ -83,6 +83,7 @@ impl Mirror {
             new.extend(from.rules_of(predicate)?.into_iter().map(|rule| (rule.position, rule.term)));
         }
         self.program.declare(predicate, &held.properties);
+        self.teach(predicate, JOINS);
         self.program.set_brief(predicate, crate::batteries::owner(&held).is_some());
         self.program.set_facts(predicate, if whole { Facts::None } else { stored::facts(&held) });
         for position in old.keys().filter(|position| !new.contains_key(position)) {
@@ -90,12 +91,17 @@ impl Mirror {
         }
         for (position, clause) in new.iter().filter(|&(position, clause)| old.get(position) != Some(clause)) {
             self.program.add(*position, clause.as_ref());
-            let called = self.program.calls(predicate, *position);
-            crate::batteries::system::teach(&mut self.program, called);
+            self.teach(predicate, *position);
         }
         if !new.is_empty() {
             self.clauses.insert(predicate.clone(), new);
         }
         Ok(())
+    }
+
+    /// Adds the system predicates that a rule calls.
+    fn teach(&mut self, predicate: &Indicator, position: Position) {
+        let called = self.program.calls(predicate, position);
+        crate::batteries::system::teach(&mut self.program, called);
     }
 }

@@ -189,3 +189,16 @@ fn rows_past_the_budget_of_an_mcp_reply_are_refused_and_never_cut() {
     assert_contains(watch("p(X)"), &[r#""gained":[{"X":1}]"#]);
     assert_contains(watch("between(1, 9000, Number)"), &["limit_exceeded", "token_budget"]);
 }
+
+#[test]
+fn what_the_join_of_a_table_reads_is_watched_and_certified() {
+    let home = Home::with(
+        ":- table best(_, lattice(pick/3)). :- dynamic greedy/0. best(a, 1). best(a, 2).
+        pick(X, Y, Z) :- greedy -> Z is max(X, Y) ; Z is min(X, Y).",
+    );
+    let added = home.call("logic.constrain", json!({"prolog": "top(N) :- best(a, N)."}));
+    assert_eq!(added["rules"][0]["reaches"], json!(["best/2", "greedy/0", "(is)/2", "pick/3"]));
+    home.call("logic.assert", json!({"facts": ["greedy"]}));
+    let news = home.call("logic.watch", json!({"prolog": "top(N)", "since": added["revision"]}));
+    assert_eq!((&news["gained"], &news["lost"]), (&json!([{"N": 2}]), &json!([{"N": 1}])));
+}
