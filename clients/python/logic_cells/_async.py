@@ -34,7 +34,7 @@ def connect_async(
     return AsyncClient(_local.find(url, key, home, binary), timeout, retries)
 
 
-class AsyncClient(Calls[Coroutine[Any, Any, Reply]]):
+class AsyncClient(Calls[Coroutine[Any, Any, Reply], Coroutine[Any, Any, "AsyncRows"]]):
     """A connection, which tasks may share."""
 
     def __init__(self, server: _local.Server, timeout: float | None, retries: int) -> None:
@@ -68,27 +68,6 @@ class AsyncClient(Calls[Coroutine[Any, Any, Reply]]):
 
     async def call(self, tool: str, /, **arguments: Any) -> Reply:
         return await self._send(self._wire.call(tool, arguments))
-
-    async def query(
-        self,
-        namespace: str,
-        goal: str | None = None,
-        bindings: Mapping[str, Any] | None = None,
-        *,
-        limit: int | None = None,
-        page_size: int | None = None,
-        **options: Any,
-    ) -> "AsyncRows":
-        """Runs a goal now. Values belong in `bindings`, where they are never read as Prolog."""
-        arguments = dict(namespace=namespace, prolog=goal, bindings=bindings, **options)
-        return await self._rows(Paging("logic.query", arguments, limit, page_size))
-
-    async def table(
-        self, namespace: str, predicate: str, *, limit: int | None = None, page_size: int | None = None, **options: Any
-    ) -> "AsyncRows":
-        """The facts of a predicate, such as "order/3", under the names of its arguments."""
-        arguments = dict(namespace=namespace, predicate=predicate, **options)
-        return await self._rows(Paging("logic.tabulate", arguments, limit, page_size))
 
     async def _rows(self, paging: Paging) -> "AsyncRows":
         return AsyncRows(self, paging, await self.call(paging.tool, **paging.arguments()))

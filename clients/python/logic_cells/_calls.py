@@ -1,21 +1,48 @@
-"""The tools that have a method of their own and give one reply, written once for both clients."""
+"""The tools that have a method of their own, written once for both clients."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import Any, Generic, TypeVar
 
 from . import _frames
+from ._pages import Paging
 
 Fact = str | Mapping[str, Any]
 R = TypeVar("R")
+P = TypeVar("P")
 
 
-class Calls(ABC, Generic[R]):
-    """`R` is a reply, or a coroutine that gives one. Further keyword arguments are parameters of the tool."""
+class Calls(ABC, Generic[R, P]):
+    """`R` is a reply and `P` is rows, or coroutines that give them. Further keyword arguments are parameters of the tool."""
 
     @abstractmethod
     def call(self, tool: str, /, **arguments: Any) -> R:
         """Calls any tool."""
+
+    @abstractmethod
+    def _rows(self, paging: Paging) -> P:
+        """Fetches the first page."""
+
+    def query(
+        self,
+        namespace: str,
+        goal: str | None = None,
+        bindings: Mapping[str, Any] | None = None,
+        *,
+        limit: int | None = None,
+        page_size: int | None = None,
+        **options: Any,
+    ) -> P:
+        """Runs a goal now. Values belong in `bindings`, where they are never read as Prolog."""
+        arguments = dict(namespace=namespace, prolog=goal, bindings=bindings, **options)
+        return self._rows(Paging("logic.query", arguments, limit, page_size))
+
+    def table(
+        self, namespace: str, predicate: str, *, limit: int | None = None, page_size: int | None = None, **options: Any
+    ) -> P:
+        """The facts of a predicate, such as "order/3", under the names of its arguments."""
+        arguments = dict(namespace=namespace, predicate=predicate, **options)
+        return self._rows(Paging("logic.tabulate", arguments, limit, page_size))
 
     def assert_(self, namespace: str, facts: Fact | Iterable[Fact], **options: Any) -> R:
         """Stores facts: Prolog text, or typed facts such as {"subject": …, "relation": …, "object": …}."""

@@ -37,7 +37,7 @@ def connect(
     return Client(_local.find(url, key, home, binary), timeout, retries)
 
 
-class Client(Calls[Reply]):
+class Client(Calls[Reply, "Rows"]):
     """A connection, which threads may share."""
 
     def __init__(self, server: _local.Server, timeout: float | None, retries: int) -> None:
@@ -71,27 +71,6 @@ class Client(Calls[Reply]):
 
     def call(self, tool: str, /, **arguments: Any) -> Reply:
         return self._send(self._wire.call(tool, arguments))
-
-    def query(
-        self,
-        namespace: str,
-        goal: str | None = None,
-        bindings: Mapping[str, Any] | None = None,
-        *,
-        limit: int | None = None,
-        page_size: int | None = None,
-        **options: Any,
-    ) -> "Rows":
-        """Runs a goal now. Values belong in `bindings`, where they are never read as Prolog."""
-        arguments = dict(namespace=namespace, prolog=goal, bindings=bindings, **options)
-        return self._rows(Paging("logic.query", arguments, limit, page_size))
-
-    def table(
-        self, namespace: str, predicate: str, *, limit: int | None = None, page_size: int | None = None, **options: Any
-    ) -> "Rows":
-        """The facts of a predicate, such as "order/3", under the names of its arguments."""
-        arguments = dict(namespace=namespace, predicate=predicate, **options)
-        return self._rows(Paging("logic.tabulate", arguments, limit, page_size))
 
     def _rows(self, paging: Paging) -> "Rows":
         return Rows(self, paging, self.call(paging.tool, **paging.arguments()))
