@@ -132,6 +132,11 @@ impl Error {
         Self(Box::new(Failure { code, message, place: None, hint: None, errors: Vec::new(), details }))
     }
 
+    /// The refusal of the value that a call gave for a parameter.
+    pub fn bad_parameter(name: &str, message: impl Into<String>) -> Self {
+        Self::new(Code::InvalidArgument, message).with("parameter", name)
+    }
+
     pub fn at(mut self, place: Option<Place>) -> Self {
         self.0.place = place;
         self

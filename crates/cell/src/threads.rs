@@ -1,15 +1,11 @@
 //! Locks and threads.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::ScopedJoinHandle;
+
+pub use cells_store::lock;
 
 /// Fewer items than this are not worth a thread.
 const LEAST_SHARE: usize = 4;
-
-/// For a lock that guards nothing that a panic could leave half changed.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 pub fn join<T>(thread: ScopedJoinHandle<'_, T>) -> T {
     thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))

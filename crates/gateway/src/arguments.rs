@@ -20,7 +20,7 @@ pub fn parse<T: DeserializeOwned + JsonSchema>(owner: &str, arguments: Map<Strin
             Some(name) => (name.trim_matches('`'), format!("{owner} needs {name}")),
             None => (path.as_str(), format!("{owner}: bad value for `{path}`: {}", plainly(&cause))),
         };
-        let error = Error::new(Code::InvalidArgument, message).with("parameter", name);
+        let error = Error::bad_parameter(name, message);
         match tool.parameters().find(|parameter| parameter.name == name) {
             Some(parameter) => error.hint(format!("{name}: {}", parameter.text)),
             None => error,

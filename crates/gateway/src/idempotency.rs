@@ -46,7 +46,7 @@ impl Key {
             Some(Value::String(key)) if (1..=LONGEST_KEY).contains(&key.len()) => key,
             Some(_) => {
                 let message = format!("`{PARAMETER}` must be a string of 1 to {LONGEST_KEY} bytes");
-                return Err(Error::new(Code::InvalidArgument, message).with("parameter", PARAMETER));
+                return Err(Error::bad_parameter(PARAMETER, message));
             }
         };
         let mut call = to_json(&(tool, &arguments));
@@ -69,7 +69,7 @@ impl Key {
             let (digest, first): ([u8; 32], Use) = decode(&record.value)?;
             if digest != self.digest {
                 let message = format!("this `{PARAMETER}` was used for another tool or other arguments");
-                return Err(Error::new(Code::InvalidArgument, message).with("parameter", PARAMETER));
+                return Err(Error::bad_parameter(PARAMETER, message));
             }
             match first {
                 Use::Replied(reply) => return Ok(Some(reply)),

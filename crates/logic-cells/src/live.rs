@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use crate::args::{Format, binding};
 use crate::commands::Session;
-use crate::output;
+use crate::output::{self, items};
 use crate::table::Table;
 
 #[derive(Subcommand)]
@@ -279,10 +279,6 @@ fn row(item: &Value) -> String {
 fn warn_of_undefined(reply: &Value) {
     items(&reply["undefined"])
         .for_each(|it| eprintln!("warning: {} is not defined yet, so it has no answers", text(it)));
-}
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
 }
 
 /// A value of a listing, on one line.

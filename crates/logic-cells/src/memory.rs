@@ -59,9 +59,9 @@ pub enum Memory {
 #[derive(Args)]
 pub struct On {
     /// The cell
-    namespace: String,
+    pub namespace: String,
     #[command(flatten)]
-    format: Format,
+    pub format: Format,
 }
 
 #[derive(Args)]

@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, ErrorKind, IsTerminal, StdoutLock, Write};
 
 use cells_platform::{Code, Error, Result};
 use serde::Serialize;
+use serde_json::Value;
 
 /// The status that a shell reports for a command whose reader has gone.
 const BROKEN_PIPE: i32 = 141;
@@ -62,8 +63,13 @@ pub fn count(number: u64, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+/// The items of a list in a reply, which may be absent.
+pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
 /// A field of a reply, for a person: text without its quotes, and null as nothing.
-pub fn plain(value: &serde_json::Value) -> String {
+pub fn plain(value: &Value) -> String {
     value
         .as_str()
         .map_or_else(|| if value.is_null() { String::new() } else { value.to_string() }, String::from)

@@ -2,11 +2,10 @@
 
 use cells_platform::Result;
 use cells_platform::tools::logic::{self, Engine, Namespace};
-use clap::{Args, Subcommand, ValueEnum};
+use clap::{Subcommand, ValueEnum};
 
-use crate::args::Format;
 use crate::commands::Session;
-use crate::memory::show;
+use crate::memory::{On, show};
 
 #[derive(Subcommand)]
 #[command(defer = true)]
@@ -35,14 +34,6 @@ pub enum Tiers {
         #[arg(long)]
         pin: bool,
     },
-}
-
-#[derive(Args)]
-pub struct On {
-    /// The cell
-    namespace: String,
-    #[command(flatten)]
-    format: Format,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

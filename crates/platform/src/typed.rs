@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use cells_cell::Prolog;
 use cells_gateway::arguments::unknown_parameter;
-use cells_gateway::{Code, Error, Result};
+use cells_gateway::{Error, Result};
 use cells_syntax::builtins::{self, Builtin, Effect};
 use cells_syntax::{Builder, Indicator, Term};
 use serde_json::{Map, Value};
@@ -31,7 +31,7 @@ const KINDS: [Kind; 5] = [
 const MOST_PATTERNS: usize = 256;
 
 fn invalid(place: &str, message: impl std::fmt::Display) -> Error {
-    Error::new(Code::InvalidArgument, format!("{place}: {message}")).with("parameter", place)
+    Error::bad_parameter(place, format!("{place}: {message}"))
 }
 
 impl Kind {

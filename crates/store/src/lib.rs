@@ -121,7 +121,7 @@ impl Store {
     }
 }
 
-/// Nothing here is left half changed under a lock, so a panic elsewhere does not spoil it.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+/// For a lock that guards nothing that a panic could leave half changed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -290,7 +290,7 @@ impl Reading {
         }
         if self.parts.iter().flat_map(|part| &part.source).any(|name| name.len() > LONGEST_SOURCE) {
             let message = format!("a source's name has at most {LONGEST_SOURCE} bytes");
-            return Err(Error::new(Code::InvalidArgument, message).with("parameter", "source"));
+            return Err(Error::bad_parameter("source", message));
         }
         Ok(())
     }

@@ -5,15 +5,11 @@ use std::io::{self, Write};
 use serde_json::Value;
 
 use crate::diagnostic;
-use crate::output::{count, plain};
+use crate::output::{count, items, plain};
 use crate::table::Table;
 
 /// The most flipped answers of each kind that are printed for a person.
 const MOST_SHOWN: usize = 20;
-
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
 
 fn counted(number: &Value, noun: &str) -> String {
     count(number.as_u64().unwrap_or(0), noun)

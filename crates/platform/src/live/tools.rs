@@ -19,10 +19,6 @@ const LONGEST_NAME: usize = 255;
 const LONGEST_GOAL: usize = 64 << 10;
 const INTERVALS: std::ops::RangeInclusive<f64> = 0.05..=1e9;
 
-fn invalid(parameter: &str, message: String) -> Error {
-    Error::new(Code::InvalidArgument, message).with("parameter", parameter)
-}
-
 /// Run an action once for each answer that a condition gains from now on. `cells serve` runs it, as you.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -50,9 +46,9 @@ impl Tool<Services> for SetTrigger {
         let (cell, view) = open(call, &namespace, &name)?;
         let reach = cell.reach(&view, read(&cell, &view, &when, "when")?.as_ref())?;
         if reach.effects.writes {
-            return Err(invalid(
+            return Err(Error::bad_parameter(
                 "when",
-                "`when` can reach a write, and only `then` may change the cell".into(),
+                "`when` can reach a write, and only `then` may change the cell",
             ));
         }
         let mut answers = Answers::default().next(&cell, &view, &when)?;
@@ -91,7 +87,7 @@ impl Tool<Services> for SetSchedule {
     fn run(self, call: &Call) -> Result<Value> {
         if !INTERVALS.contains(&self.every) {
             let (least, most) = INTERVALS.into_inner();
-            return Err(invalid("every", format!("`every` is from {least} to {most} seconds")));
+            return Err(Error::bad_parameter("every", format!("`every` is from {least} to {most} seconds")));
         }
         let (cell, view) = open(call, &self.namespace, &self.name)?;
         let micros = (self.every * 1e6).round() as Time;
@@ -102,7 +98,7 @@ impl Tool<Services> for SetSchedule {
 
 fn open<'a>(call: &Call<'a>, namespace: &Namespace, name: &str) -> Result<(Cell<'a>, View)> {
     if !(1..=LONGEST_NAME).contains(&name.len()) || name.contains(char::is_control) {
-        return Err(invalid(
+        return Err(Error::bad_parameter(
             "name",
             format!("a name is 1 to {LONGEST_NAME} bytes, with no control character"),
         ));
@@ -116,7 +112,8 @@ fn open<'a>(call: &Call<'a>, namespace: &Namespace, name: &str) -> Result<(Cell<
 
 fn read(cell: &Cell<'_>, view: &View, goal: &str, parameter: &str) -> Result<cells_syntax::Term> {
     if goal.len() > LONGEST_GOAL {
-        return Err(invalid(parameter, format!("`{parameter}` is over 64 KiB")).hint("store it as a rule"));
+        return Err(Error::bad_parameter(parameter, format!("`{parameter}` is over 64 KiB"))
+            .hint("store it as a rule"));
     }
     Ok(cell.read_goal(view, &goal.into(), parameter)?.term)
 }

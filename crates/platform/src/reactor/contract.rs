@@ -183,12 +183,10 @@ pub struct Contract {
 
 impl Contract {
     pub fn new(rule: &str, modes: &str, facts: &[String]) -> Result<Self> {
-        let invalid =
-            |parameter, message| Error::new(Code::InvalidArgument, message).with("parameter", parameter);
         let mut arguments: Vec<Argument> = Vec::new();
         for item in modes.split(',').map(str::trim).filter(|_| !modes.trim().is_empty()) {
             let fault = |cause| {
-                invalid("modes", format!("the mode `{item}` {cause}"))
+                Error::bad_parameter("modes", format!("the mode `{item}` {cause}"))
                     .hint("as in \"+item:atom, -total:number\"")
             };
             let argument = Argument::parse(item).map_err(fault)?;
@@ -203,15 +201,17 @@ impl Contract {
         }
         let name = match indicator(rule) {
             Some(rule) if rule.arity as usize == arguments.len() => rule.name.to_string(),
-            Some(rule) => return Err(invalid("modes", format!("{rule} needs one mode for each argument"))),
+            Some(rule) => {
+                return Err(Error::bad_parameter("modes", format!("{rule} needs one mode for each argument")));
+            }
             None => rule.into(),
         };
         let listed = |text: &String| {
             // A term with one of these names would be a rule or a directive.
             let is_fact = |it: &Indicator| !matches!(&*it.name, ":-" | "?-" | "-->" | "=>" | "==>");
-            indicator(text)
-                .filter(is_fact)
-                .ok_or_else(|| invalid(FACTS, format!("`{text}` is not the Name/Arity of any fact")))
+            indicator(text).filter(is_fact).ok_or_else(|| {
+                Error::bad_parameter(FACTS, format!("`{text}` is not the Name/Arity of any fact"))
+            })
         };
         Ok(Self { name, arguments, facts: facts.iter().map(listed).collect::<Result<_>>()? })
     }

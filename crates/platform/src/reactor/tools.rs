@@ -20,10 +20,6 @@ use crate::{Call, Services, definition};
 const LONGEST_SLUG: usize = 100;
 const MOST_RESULTS: usize = 1000;
 
-fn invalid(parameter: &str, message: impl Into<String>) -> Error {
-    Error::new(Code::InvalidArgument, message).with("parameter", parameter)
-}
-
 /// Serve a rule as an HTTP endpoint of `cells serve`, at the `path` that this gives.
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -56,9 +52,12 @@ impl Tool<Services> for Expose {
         let slug = self.slug.unwrap_or_else(|| contract.name.clone());
         let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-');
         if !(1..=LONGEST_SLUG).contains(&slug.len()) || !slug.chars().all(is_plain) {
-            return Err(invalid("slug", format!("a slug is 1 to {LONGEST_SLUG} letters, digits, _ and -")));
+            return Err(Error::bad_parameter(
+                "slug",
+                format!("a slug is 1 to {LONGEST_SLUG} letters, digits, _ and -"),
+            ));
         } else if self.ration.is_some() && !self.public {
-            return Err(invalid("ration", "only a `public` endpoint has a `ration`"));
+            return Err(Error::bad_parameter("ration", "only a `public` endpoint has a `ration`"));
         }
         let (cell, view) = definition::open(call, &self.namespace)?;
         require_rule(&view, &contract.rule())?;

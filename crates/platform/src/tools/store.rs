@@ -58,7 +58,7 @@ impl Tool<Services> for Put {
         if record.len() > LARGEST_VALUE || depth(&self.value) > DEEPEST_VALUE {
             let message =
                 format!("a stored object takes at most 1 MiB, and nests at most {DEEPEST_VALUE} deep");
-            return Err(Error::new(Code::InvalidArgument, message).with("parameter", "value"));
+            return Err(Error::bad_parameter("value", message));
         }
         batch.put(&shelf(call, &self.collection)?, &self.key.0, record, None);
         call.commit(batch)?;

@@ -1,5 +1,6 @@
 //! The log and the metrics. Neither holds any text that a caller chose.
 
+use std::borrow::Cow;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
@@ -8,7 +9,7 @@ use axum::http::header;
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use cells_platform::settings::server::Log;
-use cells_platform::{Code, Error};
+use cells_platform::{Code, Error, keys};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -19,7 +20,6 @@ use serde_json::{Value, json};
 use super::access::bearer;
 use super::guard::guard;
 use super::{Access, App, Reply};
-use cells_platform::keys;
 
 type Label<T> = (&'static str, T);
 type Buckets = fn() -> Histogram;
@@ -27,7 +27,7 @@ type Buckets = fn() -> Histogram;
 pub(super) struct Metrics {
     registry: Registry,
     requests: Family<[Label<String>; 2], Counter>,
-    calls: Family<[Label<String>; 2], Counter>,
+    calls: Family<[Label<Cow<'static, str>>; 2], Counter>,
     seconds: Family<[Label<&'static str>; 1], Histogram, Buckets>,
     pub connections: Gauge,
     pub sockets: Gauge,
@@ -63,7 +63,7 @@ impl Metrics {
     }
 
     pub fn count_call(&self, tool: &'static str, error: Option<Code>, time: Duration) {
-        let outcome = error.map_or_else(|| "ok".into(), Code::name);
+        let outcome = error.map_or_else(|| "ok".into(), |code| code.name().into());
         self.calls.get_or_create(&[("tool", tool.into()), ("outcome", outcome)]).inc();
         self.time_call(tool, time);
     }

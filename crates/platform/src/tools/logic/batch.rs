@@ -68,8 +68,7 @@ impl Tool<Services> for Batch {
 }
 
 fn operation(mut arguments: Map<String, Value>, place: &str, namespace: &Namespace) -> Result<Operation> {
-    let invalid =
-        |why: &str| Error::new(Code::InvalidArgument, format!("{place}: {why}")).with("parameter", place);
+    let invalid = |why: &str| Error::bad_parameter(place, format!("{place}: {why}"));
     arguments.retain(|_, value| !value.is_null());
     if arguments.shift_remove("namespace").is_some_and(|own| own != namespace.0.as_str()) {
         return Err(invalid("a batch works on one cell, which its own `namespace` names"));

@@ -72,17 +72,13 @@ pub enum Trigger {
     Full { r#type: String, event: Option<String> },
 }
 
-fn invalid(parameter: &str, message: String) -> Error {
-    Error::new(Code::InvalidArgument, message).with("parameter", parameter)
-}
-
 /// Refuses a word that is not among those `known`.
 fn one_of(parameter: &str, what: &str, word: &str, known: &str) -> Result<()> {
     if known.split(' ').any(|it| it == word) {
         return Ok(());
     }
     let near = nearest(word, known.split(' ')).map(|near| format!("did you mean `{near}`? "));
-    Err(invalid(parameter, format!("the console has no {what} `{word}`")).hint(format!(
+    Err(Error::bad_parameter(parameter, format!("the console has no {what} `{word}`")).hint(format!(
         "{}it has {}",
         near.unwrap_or_default(),
         known.replace(' ', ", ")
@@ -162,17 +158,20 @@ impl Publish {
 
     fn check_ids(&self) -> Result<()> {
         if self.id.is_empty() {
-            return Err(invalid("id", "a panel needs an id".into()));
+            return Err(Error::bad_parameter("id", "a panel needs an id"));
         }
         let mut ids = HashSet::new();
         if let Some(field) = self.fields.iter().find(|field| field.id.is_empty() || !ids.insert(&field.id)) {
-            return Err(invalid(
+            return Err(Error::bad_parameter(
                 "fields",
                 format!("each field needs an id of its own, and `{}` is none", field.id),
             ));
         }
         match self.fields.iter().flat_map(|field| &field.inputs).find(|input| !ids.contains(input)) {
-            Some(input) => Err(invalid("fields", format!("the input `{input}` is not a field of this form"))),
+            Some(input) => Err(Error::bad_parameter(
+                "fields",
+                format!("the input `{input}` is not a field of this form"),
+            )),
             None => Ok(()),
         }
     }
@@ -199,12 +198,15 @@ impl Tool<Services> for Publish {
             let (known, revision) = list::read(&panels(call)?)?;
             if let Some(other) = known.iter().find(|it| it.id == id && it.namespace != group) {
                 let message = format!("`{id}` is the id of a panel in `{}`", other.namespace);
-                return Err(invalid("id", message).hint("choose another id, or remove that panel first"));
+                return Err(
+                    Error::bad_parameter("id", message).hint("choose another id, or remove that panel first")
+                );
             }
             let stays_in = |form: &str| panel.props.get("parent").is_some_and(|parent| parent == form);
             if let Some(form) = known.iter().find(|it| it.field_ids.contains(&id) && !stays_in(&it.id)) {
                 let message = format!("`{id}` is the id of a field of the form `{}`", form.id);
-                return Err(invalid("id", message).hint("choose another id, or give that form as `parent`"));
+                return Err(Error::bad_parameter("id", message)
+                    .hint("choose another id, or give that form as `parent`"));
             }
             // Props are keyed by id alone, so a field whose id is another panel's is kept under a longer one.
             let is_taken = |name: &str| {
