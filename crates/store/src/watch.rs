@@ -2,15 +2,14 @@
 //!
 //! News only wakes a waiter, who then looks at the cell. So news that is lost delays a change and never hides it.
 
-use std::sync::mpsc::sync_channel;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use foldhash::HashMap;
 
 use crate::seal::{Name, random_id};
-use crate::sql::{News, params};
-use crate::{Error, Result, Scope, Shared, Store, View, lock, now};
+use crate::sql::{News, fence, params};
+use crate::{Error, Result, Scope, Shared, Store, lock};
 
 /// The watched cells are looked at this often without news.
 const SILENCE: Duration = Duration::from_secs(5);
@@ -25,6 +24,8 @@ pub struct Watchers(Mutex<Waiting>);
 struct Waiting {
     by_name: HashMap<Name, Watched>,
     has_listener: bool,
+    /// Whether the listener last found the store closed by a move.
+    has_moved: bool,
 }
 
 #[derive(Default)]
@@ -75,10 +76,17 @@ impl Drop for Subscription {
 impl Store {
     /// Calls `wake` whenever any process may have changed the cell. Neither this nor `wake` may block.
     ///
-    /// An expiry is no news until someone looks: see [`View::next_expiry`].
+    /// An expiry is no news until someone looks: see [`View::next_expiry`](crate::View::next_expiry).
     pub fn subscribe(&self, scope: &Scope, wake: impl Fn() + Send + 'static) -> Subscription {
         let key = &self.shared.key;
         self.subscribe_to(Some(scope.owner(key)), scope.name(key), Box::new(wake))
+    }
+
+    /// For a waiter that was woken and finds no change: fails if none will come, since the store has been moved.
+    pub fn check_unmoved(&self) -> Result<()> {
+        let has_moved = lock(&self.shared.watchers.0).has_moved;
+        // It may have been opened again since.
+        if has_moved { self.shared.database.with(fence::check) } else { Ok(()) }
     }
 
     pub(crate) fn subscribe_to(
@@ -96,29 +104,6 @@ impl Store {
             waiting.has_listener = spawned.is_ok();
         }
         Subscription(self.shared.clone(), name, id)
-    }
-
-    /// Gives the cell once it is no longer as in `seen`, whichever process or expiry changed it, or after `patience`.
-    pub fn wait(&self, seen: &View, patience: Duration) -> Result<View> {
-        let ((sender, woken), start) = (sync_channel(1), Instant::now());
-        // A waiter whose channel is full has news already.
-        let _subscription = self.subscribe(seen.scope(), move || _ = sender.try_send(()));
-        loop {
-            let left = patience.saturating_sub(start.elapsed());
-            let pause = match self.view(seen.scope()) {
-                Ok(view)
-                    if left.is_zero() || (view.id(), view.revision()) != (seen.id(), seen.revision()) =>
-                {
-                    return Ok(view);
-                }
-                Ok(view) => view
-                    .next_expiry()
-                    .map_or(left, |time| Duration::from_micros((time - now()).max(0) as u64)),
-                Err(Error::Unreachable(_)) if !left.is_zero() => RECONNECTION,
-                Err(error) => return Err(error),
-            };
-            let _ = woken.recv_timeout(pause.min(left));
-        }
     }
 }
 
@@ -148,6 +133,11 @@ fn listen(shared: &Arc<Shared>) {
 
 /// Finds out which watched cells have changed, so that a write to one does not wake the waiters of all.
 fn survey(shared: &Shared) {
+    let has_moved = matches!(shared.database.with(fence::check), Err(Error::Moved(_)));
+    lock(&shared.watchers.0).has_moved = has_moved;
+    if has_moved {
+        return shared.watchers.tell(News::Any);
+    }
     let places: Vec<_> =
         lock(&shared.watchers.0).by_name.iter().map(|(name, it)| (it.owner, *name)).collect();
     for (owner, name) in places {

@@ -125,8 +125,7 @@ fn commits(cell: &Cell<'_>, head: View, since: Option<u64>, budget: Budget) -> R
 
 impl Watch {
     fn patience(&self) -> Result<Duration> {
-        let refusal =
-            || Error::new(Code::InvalidArgument, "`wait` is from 0 to 60 seconds").with("parameter", "wait");
+        let refusal = || Error::bad_parameter("wait", "`wait` is from 0 to 60 seconds");
         (0.0..=LONGEST_WAIT)
             .contains(&self.wait)
             .then(|| Duration::from_secs_f64(self.wait))
@@ -248,6 +247,7 @@ impl Watcher {
     /// Gives the next reply, and whether it has anything to tell. It never waits for a change.
     pub fn look(&mut self, platform: &Platform, caller: &Caller, budget: Budget) -> Result<(Value, bool)> {
         if let Some(last) = &mut self.last {
+            platform.store().check_unmoved()?;
             crate::owner::check_key(platform.store(), caller)?;
             let head = platform.store().view(&self.scope)?;
             if is_unmoved(last, &head) {

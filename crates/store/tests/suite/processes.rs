@@ -7,16 +7,16 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Sender, channel};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use cells_store::{Options, Source, Store, now};
+use cells_store::{Options, Store};
 
 use crate::support::*;
 
 on_both! {
     eight_writers_lose_nothing_when_some_are_killed,
     a_slow_writer_is_not_starved_by_quick_ones,
-    a_waiter_hears_of_commits_expiry_and_destruction,
+    a_subscriber_hears_of_commits_and_destruction,
 }
 
 /// Appends `p(Writer, N)`, where N is the number of clauses before it, and prints N once it is acknowledged.
@@ -110,25 +110,20 @@ fn a_slow_writer_is_not_starved_by_quick_ones(place: &Place) -> Outcome {
     })
 }
 
-fn a_waiter_hears_of_commits_expiry_and_destruction(place: &Place) -> Outcome {
-    let (store, other) = (place.open()?, place.open()?);
-    let mut seen = store.wait(&store.view(&scope("main"))?, Duration::from_millis(10))?;
-    let brief = || Source { expires: Some(now() + 1_500_000), ..source("a") };
-    let events: [(&(dyn Fn() -> cells_store::Result<()> + Sync), u64); 4] = [
+fn a_subscriber_hears_of_commits_and_destruction(place: &Place) -> Outcome {
+    let (store, other, (sender, woken)) = (place.open()?, place.open()?, channel());
+    let _subscription = store.subscribe(&scope("main"), move || _ = sender.send(()));
+    let events: [(&dyn Fn() -> cells_store::Result<()>, u64); 3] = [
         (&|| assert_all(&store, "a", &["p(1)"]).map(drop), 1),
-        (&|| change(&other, |draft| draft.append(term("q").as_ref(), &brief())).map(drop), 2),
-        (&|| Ok(()), 3),
+        (&|| assert_all(&other, "a", &["q"]).map(drop), 2),
         (&|| other.destroy(&scope("main")).map(drop), 0),
     ];
     for (event, revision) in events {
-        let start = Instant::now();
-        seen = std::thread::scope(|threads| {
-            let waiter = threads.spawn(|| store.wait(&seen, Duration::from_secs(60)));
-            std::thread::sleep(Duration::from_millis(100));
-            event().and(waiter.join().expect("the waiter does not panic"))
-        })?;
-        // Without news, it would look again only after five seconds.
-        assert_eq!((seen.revision(), start.elapsed() < Duration::from_secs(5)), (revision, true));
+        while woken.recv_timeout(Duration::from_millis(100)).is_ok() {}
+        event()?;
+        // Without news, the listener would look again only after five seconds.
+        woken.recv_timeout(Duration::from_secs(4))?;
+        assert_eq!(store.view(&scope("main"))?.revision(), revision);
     }
     Ok(())
 }

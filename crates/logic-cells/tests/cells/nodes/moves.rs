@@ -92,6 +92,30 @@ fn a_move_during_writes_takes_all_that_were_acknowledged_and_refuses_the_rest() 
 }
 
 #[test]
+fn a_watch_that_waits_on_a_moved_store_ends_with_the_cause() {
+    let Some(database) = postgresql::Server::shared().unwrap() else { return };
+    let url = || Some(database.create_database().unwrap());
+    for (from, to) in [(None, url()), (url(), None)] {
+        let home = Home::on(from).holding("n(1).");
+        let node = Server::start(&home);
+        let seen = node.call("logic.watch", json!({"prolog": "n(X)"}));
+        let used = || node.request("GET", "/v1/me", &node.key, Value::Null).1["credits"]["used"].take();
+        let (before, watch) = (used(), json!({"prolog": "n(X)", "since": seen["revision"], "wait": 25}));
+        std::thread::scope(|threads| {
+            let poll = threads.spawn(|| node.call_as(&node.key, "logic.watch", watch));
+            // Its first look is charged, and then it waits.
+            eventually(|| used() != before);
+            home.ok(&["migrate", to.as_deref().unwrap_or("sqlite")]);
+            let (status, reply) = poll.join().unwrap();
+            assert_eq!((status, &reply["error"]["code"]), (503, &json!("store_moved")), "{reply}");
+        });
+        home.ok(&["migrate", "--undo"]);
+        let watch = json!({"prolog": "n(X)", "since": seen["revision"], "wait": 0.2});
+        assert_eq!(node.call("logic.watch", watch)["gained"], json!([]));
+    }
+}
+
+#[test]
 fn a_move_that_fails_leaves_the_old_store_open_and_the_target_empty() {
     let Some(database) = postgresql::Server::shared().unwrap() else { return };
     let (mut home, url) = (Home::on(None).holding("n(1)."), database.create_database().unwrap());
