@@ -74,8 +74,8 @@ def measure(options: Options, doors: list[str], sizes: list[int], is_main_only: 
                 with DOORS[door](home, settings) as call:
                     watch = Stopwatch(results, door, size, call)
                     flat, whole = partial(watch.time, Growth.FLAT), partial(watch.time, Growth.CELL)
-                    # A server's first turn wakes the cell and builds its indexes. A command has nothing to warm.
-                    for turn in range(1 if door == "CLI" and not is_main_only else max(options.runs, 2)):
+                    # The first turn builds the cell's stored indexes, and in a server wakes it.
+                    for turn in range(max(options.runs, 2)):
                         (cases.main_calls if is_main_only else cases.repeatable)(flat, whole, turn)
                     if not is_main_only:
                         cases.final(flat, whole)

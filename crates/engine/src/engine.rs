@@ -4,7 +4,7 @@ use cells_syntax::{Dialect, Indicator, Properties, Syntax, Term, TermRef};
 
 use crate::atoms::Atom;
 use crate::compile::{Body, MAX_ARITY, Purpose, Source, check_body};
-use crate::database::{PredicateId, Scope};
+use crate::database::{Fetched, PredicateId, Scope};
 use crate::dispatch::{Ip, stubs};
 use crate::host::{Event, Position, Report, Request, Setting};
 use crate::machine::{Cell, Housing, Machine, Stop};
@@ -73,10 +73,10 @@ impl Engine {
 
     /// As `defer`, for a cell's untabled predicate of over 256 facts and no rule. A use of it may also give
     /// [`Event::LooksUp`].
-    pub fn defer_table(&mut self, indicator: &Indicator) {
+    pub fn defer_table(&mut self, indicator: &Indicator, facts: usize) {
         self.defer(indicator);
         if let Some(id) = self.definable(indicator) {
-            self.machine.database[id].fetched = Some(Box::default());
+            self.machine.database[id].fetched = Some(Fetched::none_of(facts).into());
         }
     }
 

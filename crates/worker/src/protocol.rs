@@ -36,8 +36,8 @@ pub enum Edit {
     Declare(Indicator, Properties),
     /// Drops a predicate's clauses. Its next use gives `Needs`.
     Defer(Indicator),
-    /// As `Defer`, for an untabled predicate of over 256 facts and no rule. A use of it may also give `LooksUp`.
-    DeferTable(Indicator),
+    /// As `Defer`, for an untabled predicate of so many facts, over 256, and no rule. A use of it may also give `LooksUp`.
+    DeferTable(Indicator, u64),
     Add(Clauses),
     /// Ends all of a predicate's clauses, which answer `Needs` or `LooksUp`.
     Supplied(Indicator),

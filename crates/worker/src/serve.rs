@@ -81,7 +81,7 @@ impl Prover for Engine {
             Edit::Syntax(syntax) => self.syntax_mut().clone_from(syntax),
             Edit::Declare(predicate, properties) => self.declare(predicate, properties),
             Edit::Defer(predicate) => self.defer(predicate),
-            Edit::DeferTable(predicate) => self.defer_table(predicate),
+            Edit::DeferTable(predicate, facts) => self.defer_table(predicate, *facts as usize),
             Edit::Supplied(predicate) => self.supplied(predicate),
             Edit::Found => self.found(),
             Edit::Forget(predicate) => self.forget(predicate),

@@ -217,10 +217,11 @@ impl Replica {
             (_, due) => due,
         };
         match clauses {
-            _ if was == Some(clauses) => {}
-            Supply::Loaded => {}
-            Supply::Deferred => self.edit(Edit::Defer(predicate.clone()))?,
-            Supply::LookedUp(_) => self.edit(Edit::DeferTable(predicate.clone()))?,
+            Supply::LookedUp(_) => {
+                self.edit(Edit::DeferTable(predicate.clone(), stored.map_or(0, |it| it.facts)))?
+            }
+            Supply::Deferred if was != Some(clauses) => self.edit(Edit::Defer(predicate.clone()))?,
+            _ => {}
         }
         self.predicates.insert(predicate.clone(), Held { properties, clauses });
         Ok(())

@@ -263,7 +263,7 @@ fn properties(machine: &mut Machine, [head, list]: [Cell; 2]) -> Outcome {
     let head = machine.unqualified(head)?;
     let Some(functor) = head.functor() else { return Ok(false) };
     let id = machine.predicate(Scope::Program, functor);
-    machine.require_clauses(id)?;
+    machine.require_rules(id)?;
     let predicate = &machine.database[id];
     let (known, Properties { dynamic, volatile, table }) = (predicate.known, predicate.properties.clone());
     let Some(library) = known.then_some("user").or(predicate.documented.map(|builtin| builtin.library))
@@ -271,7 +271,7 @@ fn properties(machine: &mut Machine, [head, list]: [Cell; 2]) -> Outcome {
         return Ok(false);
     };
     let documented = predicate.documented;
-    let counts = [("number_of_clauses", predicate.rows.count()), ("number_of_rules", predicate.rows.rules())];
+    let counts = [("number_of_clauses", predicate.count()), ("number_of_rules", predicate.rows.rules())];
     let flags = [
         ("defined", true),
         ("visible", true),

@@ -5,7 +5,7 @@
 use cells_syntax::Properties;
 use foldhash::HashSet;
 
-use super::lookup::{Fetched, STORED};
+use super::lookup::STORED;
 use super::{Database, Predicate, PredicateId, Row};
 use crate::dispatch::Rule;
 use crate::host::{Position, Write};
@@ -75,7 +75,7 @@ impl Database {
             let predicate = &mut self[id];
             let Some(journal) = predicate.journal.take() else { continue };
             (predicate.known, predicate.properties) = (journal.was_known, journal.properties);
-            predicate.fetched.iter_mut().for_each(|fetched| **fetched = Fetched::default());
+            predicate.fetched.iter_mut().for_each(|fetched| fetched.forget());
             if predicate.rows.held.is_none() || predicate.deferred {
                 self.clear(id);
                 continue;

@@ -14,10 +14,21 @@ use crate::machine::{Cell, Machine, Stop};
 pub(super) const STORED: RangeInclusive<Position> = Position::MIN / 2..=Position::MAX / 2;
 
 /// What this request has fetched.
-#[derive(Default)]
 pub struct Fetched {
+    /// How many facts the host has.
+    stored: usize,
     arguments: HashSet<Term>,
     positions: HashSet<Position>,
+}
+
+impl Fetched {
+    pub fn none_of(stored: usize) -> Self {
+        Self { stored, arguments: HashSet::default(), positions: HashSet::default() }
+    }
+
+    pub(super) fn forget(&mut self) {
+        *self = Self::none_of(self.stored);
+    }
 }
 
 /// The facts of a table that the proof waits for.
@@ -33,6 +44,11 @@ impl Predicate {
     /// Whether it is known to be many facts and no rule, though they are not all here.
     pub fn is_unread_table(&self) -> bool {
         self.fetched.is_some() && self.rows.rules() == 0 && !self.matches_only
+    }
+
+    /// The number of its clauses, with those that it could look up.
+    pub fn count(&self) -> usize {
+        self.rows.count() + self.fetched.as_ref().map_or(0, |it| it.stored - it.positions.len())
     }
 }
 
@@ -57,7 +73,9 @@ impl Database {
         let Predicate { rows, fetched, .. } = &mut self[table];
         if let Some(fetched) = fetched {
             fetched.arguments.extend(argument);
-            fetched.positions.extend(rows.live().map(|row| rows.position(row)));
+            fetched
+                .positions
+                .extend(rows.live().map(|row| rows.position(row)).filter(|at| STORED.contains(at)));
         }
     }
 
@@ -81,6 +99,11 @@ impl Machine {
         args: impl Iterator<Item = Cell>,
     ) -> Result<(), Stop> {
         if self.database[id].fetched.is_some() { self.look_up(id, args) } else { self.require_clauses(id) }
+    }
+
+    /// Makes sure that the predicate's rules are here, and its counts are right.
+    pub fn require_rules(&mut self, id: PredicateId) -> Result<(), Stop> {
+        if self.database[id].is_unread_table() { Ok(()) } else { self.require_clauses(id) }
     }
 
     /// Makes sure that a clause can be added first or last.

@@ -187,9 +187,9 @@ impl Reach {
         let Traversal { mut reached, mut open, mut unnamed, .. } =
             self.suspended.take().filter(|it| it.root == root).unwrap_or_else(start);
         while let Some(predicate) = open.pop() {
-            if (wake == Wake::Facts || !m.database[predicate].is_unread_table())
-                && let Err(stop) = m.require_clauses(predicate)
-            {
+            let woken =
+                if wake == Wake::Facts { m.require_clauses(predicate) } else { m.require_rules(predicate) };
+            if let Err(stop) = woken {
                 open.push(predicate);
                 self.suspended = Some(Traversal { root, reached, open, unnamed });
                 return Err(stop);
@@ -216,9 +216,7 @@ impl Reach {
             }
             return Ok(None);
         }
-        if !m.database[predicate].is_unread_table() {
-            m.require_clauses(predicate)?;
-        }
+        m.require_rules(predicate)?;
         let old = self.definitions.get(&name);
         if let Some(current) = old.filter(|old| old.version == m.database[predicate].version) {
             return Ok(Some(current.clone()));

@@ -15,6 +15,12 @@ const RULES: &str = "
     any(G) :- call(G).
     unrelated(1).";
 
+const FACTS: usize = 300;
+
+fn defer_table(engine: &mut Engine, table: &Indicator) {
+    engine.defer_table(table, FACTS);
+}
+
 fn key(random: &mut Rng) -> String {
     match random.u8(..12) {
         0 => format!("\"s{}\"", random.u8(..3)),
@@ -29,7 +35,7 @@ fn table(random: &mut Rng) -> Vec<Term> {
         1 => "p(f(_), 1.5)".into(),
         _ => format!("p({}, {})", key(random), random.u16(..400)),
     };
-    (0..300).map(|_| parse(&fact()).expect("the test is well formed")).collect()
+    (0..FACTS).map(|_| parse(&fact()).expect("the test is well formed")).collect()
 }
 
 /// A goal that succeeds, and writes what it sees.
@@ -39,7 +45,8 @@ fn goal(random: &mut Rng, depth: u8) -> String {
     let (inner, seen) = (inner(), format!("V{depth}"));
     let each = |goal: String| format!("forall(limit(8, {goal}), (print({seen}), {inner}))");
     match random.u8(..40) {
-        0..=11 => each(format!("p({key}, {seen})")),
+        0..=1 => each(format!("predicate_property(p(_, _), number_of_clauses({seen}))")),
+        2..=11 => each(format!("p({key}, {seen})")),
         12..=15 => each(format!("retract(p({key}, {seen}))")),
         16..=17 => each(format!("limit(2, retract(p({key}, {seen})))")),
         18..=19 => each(format!("clause(p({key}, {seen}), true)")),
@@ -114,7 +121,7 @@ fn random_proofs_see_and_write_the_same_whenever_the_table_comes_to_be_loaded() 
         let mut random = Rng::with_seed(seed);
         let (table, most) = (table(&mut random), random.usize(..200));
         let mut whole = Host::new(table.clone(), Engine::defer);
-        let mut lazy = Host::new(table, Engine::defer_table);
+        let mut lazy = Host::new(table, defer_table);
         for _ in 0..6 {
             let goals: Vec<_> = (0..random.u8(1..6)).map(|_| goal(&mut random, 2)).collect();
             let goal = goals.join(", ");
@@ -128,8 +135,8 @@ fn random_proofs_see_and_write_the_same_whenever_the_table_comes_to_be_loaded() 
 #[test]
 fn rules_and_writes_with_a_first_argument_leave_the_table_unloaded() {
     let chain =
-        (0..300).map(|n| parse(&format!("p({n}, {})", n + 1)).expect("the test is well formed")).collect();
-    let mut host = Host::new(chain, Engine::defer_table);
+        (0..FACTS).map(|n| parse(&format!("p({n}, {})", n + 1)).expect("the test is well formed")).collect();
+    let mut host = Host::new(chain, defer_table);
     let goal = "two(7, A), reach(297, 300), retract(p(7, B)), assertz(p(7, 0)), two(7, C), print(A-B-C)";
     let (printed, writes) = host.run(goal, usize::MAX);
     assert_eq!((printed.as_str(), writes.len(), host.loads), ("9-8-1", 2, 0));

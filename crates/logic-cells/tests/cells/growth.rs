@@ -132,6 +132,10 @@ fn a_command_reads_only_the_facts_with_the_first_arguments_that_it_asks_for() {
         return;
     }
     assert_eq!(home.rows("lives(e8, C)"), json!([{"C": "c1"}]));
+    assert_contains(
+        home.call("logic.explain", json!({"prolog": "lives(e8, C)"})),
+        &["attribute(e8, city, c1)"],
+    );
     home.rows("retract(attribute(e8, city, _)), asserta(attribute(e8, city, c5))");
     let what_if = json!({"prolog": "lives(e8, C)", "given": ["attribute(e8, city, c6)"]});
     assert_eq!(home.call("logic.ask", what_if)["results"], json!([{"C": "c5"}, {"C": "c6"}]));

@@ -186,7 +186,7 @@ impl Prover for Overseer {
                 link.order("syntax", [Term::list(syntax.changes())])
             }
             Edit::Declare(predicate, properties) => mirror.declare(link, predicate, properties, true),
-            Edit::Defer(predicate) | Edit::DeferTable(predicate) => mirror.defer(link, predicate),
+            Edit::Defer(predicate) | Edit::DeferTable(predicate, _) => mirror.defer(link, predicate),
             Edit::Found => Err(crate::serve::out_of_turn()),
             Edit::Add(clauses) => mirror.add(link, clauses),
             Edit::Remove(predicate, positions) => mirror.remove(link, predicate, positions),
