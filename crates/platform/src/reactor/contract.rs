@@ -202,7 +202,10 @@ impl Contract {
         let name = match indicator(rule) {
             Some(rule) if rule.arity as usize == arguments.len() => rule.name.to_string(),
             Some(rule) => {
-                return Err(Error::bad_parameter("modes", format!("{rule} needs one mode for each argument")));
+                return Err(Error::bad_parameter(
+                    "modes",
+                    format!("{rule} needs one mode for each argument"),
+                ));
             }
             None => rule.into(),
         };

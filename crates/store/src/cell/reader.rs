@@ -16,8 +16,8 @@ use super::rows::patched;
 use super::{Clause, Predicate, Row, Rows, State};
 use crate::{Error, Position, Result, Shared, Time};
 
-/// The most pages that a scan reads at a time.
-const READ_AHEAD: usize = 16;
+/// The most pages that a scan reads at a time, from a file and over a network. While it opens them, a worker waits.
+const READ_AHEAD: (usize, usize) = (2, 16);
 /// The most pages of each kind that a reader keeps.
 const KEPT_PAGES: usize = 4096;
 
@@ -301,7 +301,8 @@ impl Scan {
                 None => reader.pages.fetch(tree, key_of(low), limit),
             };
             self.ahead = self.reader.settled(fetch)?.into();
-            self.appetite = READ_AHEAD.min(limit * 2);
+            let is_remote = self.reader.pages.shared.options.database_url.is_some();
+            self.appetite = (limit * 2).min(if is_remote { READ_AHEAD.1 } else { READ_AHEAD.0 });
         }
         let Page { high, bytes } = self.ahead.pop_front().expect("a fetch gives at least one page");
         let (state, mut rows) = (&self.reader.pages.state, Rows::decode(bytes)?);
