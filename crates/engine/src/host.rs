@@ -65,7 +65,8 @@ pub enum Event {
     /// The proof reached a deferred predicate: add its clauses, call `supplied`, and run on.
     Needs(Indicator),
     /// As `Needs`, but it is enough to add the facts whose first argument may be this one, and to call `found`.
-    LooksUp(Indicator, Term),
+    /// With no argument, it is enough to add some of the first facts, in order.
+    LooksUp(Indicator, Option<Term>),
     /// The proof asks something of the host, which calls `reply` and runs on.
     ///
     /// `admit(Clause)` comes before a cell's proof adds a rule, `consult(Cell, Goal)` for `Cell:Goal`

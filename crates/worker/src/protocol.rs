@@ -67,8 +67,8 @@ pub struct Job {
 pub enum Notice {
     Rows(Vec<Term>),
     Needs(Indicator),
-    /// Needs only the facts whose first argument may be this one.
-    LooksUp(Indicator, Term),
+    /// Needs only the facts whose first argument may be this one, or with none given, the first few.
+    LooksUp(Indicator, Option<Term>),
     Asks(Term),
     Done(Done),
     /// For each job, its result, unless it was given up.

@@ -176,7 +176,7 @@ impl Proof {
                     self.off_the_clock(|| replica.supply(draft, &predicate, &cell.slot))?
                 }
                 Notice::LooksUp(table, first) => {
-                    self.off_the_clock(|| replica.look_up(draft, &table, first.as_ref(), &cell.slot))?
+                    self.off_the_clock(|| replica.look_up(draft, &table, first, &cell.slot))?
                 }
                 Notice::Asks(question) => match self.answer(cell, draft, question.as_ref()) {
                     Ok(reply) => replica.send(&Order::Reply(reply))?,

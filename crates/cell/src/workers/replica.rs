@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cells_store::{Change, Commit, Draft, Edit as Stored, Predicate, View};
+use cells_store::{Change, Clause, Commit, Draft, Edit as Stored, Predicate, Row, View};
 use cells_syntax::builtins::Tier;
 use cells_syntax::{Indicator, Properties, Term, TermRef};
 use cells_worker::{Clauses, Done, Edit, Fault, Job, Notice, Order, Patience, Position, Worker};
@@ -25,6 +25,9 @@ const LOOKUP_COST: u64 = 1000;
 const FOUND_COST: u64 = 250;
 /// Each lookup also sorts those before it in its proof, so there is a most for even the largest predicate.
 const MOST_COST: u64 = 2_000_000;
+
+/// The facts that are sent for a call with no bound argument, which are enough for a page of answers.
+const PREFIX: u64 = 2000;
 
 pub struct Replica {
     worker: Worker,
@@ -227,23 +230,32 @@ impl Replica {
         Ok(())
     }
 
-    /// Sends the facts of a deferred table that may have this first argument, or all once that is cheaper.
+    /// Answers `LooksUp` with the facts that it asks for, or with all once that is cheaper.
     pub fn look_up(
         &mut self,
         draft: &mut Draft,
         table: &Indicator,
-        first: TermRef<'_>,
+        first: Option<Term>,
         slot: &Slot,
     ) -> Result<()> {
         let Some(Held { clauses: Supply::LookedUp(cost), .. }) = self.predicates.get_mut(table) else {
             return Err(self.distrust());
         };
         *cost += LOOKUP_COST;
-        let most =
-            draft.predicate(table).map_or(0, |it| it.facts.min(MOST_COST)).saturating_sub(*cost) / FOUND_COST;
-        let found = (most > 0).then(|| draft.few_with_first_argument(table, first, most as usize));
-        let Some(found) = found.transpose()?.flatten() else { return self.supply(draft, table, slot) };
-        *cost += FOUND_COST * found.len() as u64;
+        let left = draft.predicate(table).map_or(0, |it| it.facts.min(MOST_COST)).saturating_sub(*cost);
+        let found = match first {
+            Some(first) if left >= FOUND_COST => {
+                let found =
+                    draft.few_with_first_argument(table, first.as_ref(), (left / FOUND_COST) as usize)?;
+                found.inspect(|found| *cost += FOUND_COST * found.len() as u64)
+            }
+            None if left > 4 * PREFIX => {
+                *cost += PREFIX;
+                Some(first_facts(draft, table)?)
+            }
+            _ => None,
+        };
+        let Some(found) = found else { return self.supply(draft, table, slot) };
         let mut facts = Clauses::default();
         found.iter().for_each(|fact| facts.push(fact.position, fact.term.as_ref()));
         slot.note_progress();
@@ -268,6 +280,16 @@ impl Replica {
         }
         self.edit(Edit::Supplied(predicate.clone()))
     }
+}
+
+fn first_facts(draft: &Draft, table: &Indicator) -> Result<Vec<Clause>> {
+    let (mut facts, mut pages) = (Vec::new(), draft.pages(table));
+    while let wanted @ 1.. = PREFIX as usize - facts.len()
+        && let Some(page) = pages.next()
+    {
+        facts.extend(page?.iter().take(wanted).map(Row::to_clause));
+    }
+    Ok(facts)
 }
 
 /// The commits between two revisions, oldest first, and whether `to` is the later.

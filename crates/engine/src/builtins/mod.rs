@@ -69,6 +69,7 @@ static FAMILIES: &[&[Builtin]] = &[
     sorting::BUILTINS,
     terms::BUILTINS,
     text::BUILTINS,
+    crate::database::BUILTINS,
     crate::tables::builtins::BUILTINS,
 ];
 

@@ -19,11 +19,7 @@ impl Machine {
         let (functor, scope) = (predicate.functor, predicate.scope);
         let target = match scope {
             _ if predicate.known && predicate.properties.table.is_some() => predicate.door.by_table(),
-            // The door stays as it is, so that each call comes here with its own arguments.
-            _ if predicate.deferred => {
-                self.require_matching(id, self.arguments(functor.arity as usize))?;
-                return Ok(self.database[id].door.by_rows());
-            }
+            _ if predicate.deferred => return self.link_deferred(id),
             _ if predicate.known => self.link_known(id)?,
             Scope::Library => self.link_library(id)?,
             Scope::Program if predicate.documented.is_some() => {

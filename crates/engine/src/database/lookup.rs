@@ -1,29 +1,39 @@
 //! A large table of facts that the host has yet to supply. A request fetches those with each first argument that
-//! it asks for, and drops them at its end. A call with no such argument needs them all.
+//! it asks for, or the first few for a call with no bound argument, and drops them at its end. Any other call
+//! needs them all.
 
 use std::ops::RangeInclusive;
 
 use cells_syntax::Term;
 use foldhash::HashSet;
 
-use super::{Database, Predicate, PredicateId};
+use super::{Database, Predicate, PredicateId, Scope};
+use crate::builtins::{Builtin, builtins};
+use crate::dispatch::Ip;
 use crate::host::{Event, Position};
-use crate::machine::{Cell, Machine, Stop};
+use crate::machine::{Cell, Machine, Outcome, Stop};
 
 /// Where stored facts may lie, whether fetched or not. What a proof adds lies outside.
-pub(super) const STORED: RangeInclusive<Position> = Position::MIN / 2..=Position::MAX / 2;
+pub(super) const STORED: RangeInclusive<Position> = -(1 << 59)..=1 << 59;
+
+pub const BUILTINS: &[Builtin] = builtins![
+    "$stored_until" / 2 called => |machine, [goal, last]| stored(machine, goal, last, false),
+    "$stored_after" / 2 called => |machine, [goal, last]| stored(machine, goal, last, true),
+];
 
 /// What this request has fetched.
 pub struct Fetched {
     /// How many facts the host has.
     stored: usize,
     arguments: HashSet<Term>,
+    /// The position up to which it has them all.
+    prefix: Option<Position>,
     positions: HashSet<Position>,
 }
 
 impl Fetched {
     pub fn none_of(stored: usize) -> Self {
-        Self { stored, arguments: HashSet::default(), positions: HashSet::default() }
+        Self { stored, arguments: HashSet::default(), prefix: None, positions: HashSet::default() }
     }
 
     pub(super) fn forget(&mut self) {
@@ -34,8 +44,9 @@ impl Fetched {
 /// The facts of a table that the proof waits for.
 pub struct Awaited {
     table: PredicateId,
-    /// Their first argument, unless it needs them all.
     argument: Option<Term>,
+    /// The position of the latest to come.
+    last: Option<Position>,
     /// The versions of the database and of the table. What is looked up was there all along, and changes neither.
     versions: (u64, u64),
 }
@@ -54,25 +65,30 @@ impl Predicate {
 
 impl Database {
     pub(super) fn await_facts(&mut self, table: PredicateId, argument: Option<Term>) {
-        self.awaited = Some(Awaited { table, argument, versions: (self.version, self[table].version) });
+        let versions = (self.version, self[table].version);
+        self.awaited = Some(Awaited { table, argument, last: None, versions });
     }
 
     /// Each fact is taken once, or one that the proof has removed would come back.
     #[inline]
-    pub(crate) fn is_fetched_again(&self, position: Position) -> bool {
-        let Some(awaited) = &self.awaited else { return false };
-        let fetched = self[awaited.table].fetched.as_ref();
+    pub(crate) fn is_fetched_again(&mut self, position: Position) -> bool {
+        let Some(Awaited { table, last, .. }) = &mut self.awaited else { return false };
+        *last = Some(position);
+        let fetched = self.predicates[table.0 as usize].fetched.as_ref();
         fetched.is_some_and(|fetched| fetched.positions.contains(&position))
     }
 
     /// Ends a lookup.
     pub(crate) fn take_found(&mut self) {
-        let Some(Awaited { table, argument, versions }) = self.awaited.take() else { return };
+        let Some(Awaited { table, argument, last, versions }) = self.awaited.take() else { return };
         self.put_in_order(table);
         (self.version, self[table].version) = versions;
         let Predicate { rows, fetched, .. } = &mut self[table];
         if let Some(fetched) = fetched {
-            fetched.arguments.extend(argument);
+            match argument {
+                Some(argument) => _ = fetched.arguments.insert(argument),
+                None => fetched.prefix = last,
+            }
             fetched
                 .positions
                 .extend(rows.live().map(|row| rows.position(row)).filter(|at| STORED.contains(at)));
@@ -83,7 +99,7 @@ impl Database {
     pub(crate) fn take_all(&mut self, id: PredicateId) {
         (self[id].deferred, self.awaited) = (false, None);
         // Lookups prepend, and then an index could not take back a removal.
-        if self[id].fetched.take().is_some_and(|fetched| !fetched.positions.is_empty()) {
+        if self[id].fetched.take().is_some() && self[id].rows.has_prepended {
             self.rebuild(id, 0);
         }
         self.put_in_order(id);
@@ -91,6 +107,26 @@ impl Database {
 }
 
 impl Machine {
+    /// Where a call of a deferred predicate goes. Its door stays as it is, so each call comes here with its arguments.
+    pub(super) fn link_deferred(&mut self, id: PredicateId) -> Result<Ip, Stop> {
+        let predicate @ Predicate { functor, rows, fetched, .. } = &self.database[id];
+        let (name, args) = (functor.name, || self.arguments(functor.arity as usize));
+        let is_stored =
+            |span: RangeInclusive<_>| STORED.contains(span.start()) && STORED.contains(span.end());
+        let is_as_stored =
+            predicate.is_unread_table() && rows.deaths == 0 && rows.span().is_none_or(is_stored);
+        if !is_as_stored || !args().all(Cell::is_var) {
+            self.require_matching(id, args())?;
+            return Ok(self.database[id].door.by_rows());
+        }
+        let Some(last) = fetched.as_ref().and_then(|fetched| fetched.prefix) else {
+            return Err(self.fetch(id, None));
+        };
+        let goal = self.callable(name, &Vec::from_iter(args()));
+        let scan = self.term("$scan", &[goal, Cell::int(last)]);
+        Ok(self.enter_library(scan))
+    }
+
     /// Makes sure that the clauses that may match these resolved arguments are here and in order.
     #[inline(always)]
     pub fn require_matching(
@@ -126,8 +162,27 @@ impl Machine {
         if self.database[id].fetched.as_ref().is_some_and(|fetched| fetched.arguments.contains(&first)) {
             return Ok(());
         }
-        self.database.open_journal(id);
-        self.database.await_facts(id, Some(first.clone()));
-        Err(self.suspend(Event::LooksUp(self.indicator(self.database[id].functor), first)))
+        Err(self.fetch(id, Some(first)))
     }
+
+    fn fetch(&mut self, id: PredicateId, first: Option<Term>) -> Stop {
+        self.database.open_journal(id);
+        self.database.await_facts(id, first.clone());
+        self.suspend(Event::LooksUp(self.indicator(self.database[id].functor), first))
+    }
+}
+
+/// Calls the facts that were stored when the request began, on one side of a position.
+fn stored(machine: &mut Machine, goal: Cell, last: Cell, is_after: bool) -> Outcome {
+    let (Some(functor), Some(last)) = (goal.functor(), last.as_int()) else { return Ok(false) };
+    let id = machine.predicate(Scope::Program, functor);
+    if is_after {
+        machine.require_clauses(id)?;
+    }
+    let positions = if is_after { last + 1..=*STORED.end() } else { *STORED.start()..=last };
+    if let Some(cursor) = machine.database[id].rows.open_held(id, positions) {
+        machine.load_arguments(goal);
+        machine.push_rows(functor.arity as usize, cursor);
+    }
+    Ok(false)
 }

@@ -23,7 +23,7 @@ pub use self::change::Place;
 use self::journal::Journal;
 use self::key::Key;
 use self::lookup::Awaited;
-pub use self::lookup::Fetched;
+pub use self::lookup::{BUILTINS, Fetched};
 pub use self::rows::{Content, Row, Rows};
 pub use self::search::Cursor;
 use crate::atoms::Functor;

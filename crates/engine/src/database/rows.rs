@@ -58,7 +58,7 @@ pub struct Rows {
     /// Whether rows have been added out of order, which a rebuild mends.
     pub(super) disordered: bool,
     /// After a prepend, a chain may no longer lead through the dead rows at its head.
-    has_prepended: bool,
+    pub(super) has_prepended: bool,
 }
 
 impl Rows {
@@ -241,11 +241,14 @@ impl Rows {
         self.indexes.iter_mut().for_each(|index| index.revive(row, keys));
     }
 
+    /// The first row that is not before a position.
+    pub(super) fn row_from(&self, position: Position) -> Row {
+        self.start + self.positions[self.start as usize..].partition_point(|&other| other < position) as Row
+    }
+
     /// The rows at a position. Only dead ones share theirs.
     fn at(&self, position: Position) -> impl Iterator<Item = Row> {
-        let from = self.start
-            + self.positions[self.start as usize..].partition_point(|&other| other < position) as Row;
-        (from..self.end()).take_while(move |&row| self.position(row) == position)
+        (self.row_from(position)..self.end()).take_while(move |&row| self.position(row) == position)
     }
 
     pub fn find(&self, position: Position) -> Option<Row> {

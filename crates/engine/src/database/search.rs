@@ -3,10 +3,13 @@
 //! Indexes are built on demand. Each pattern of bound arguments counts the rows that it has looked at in vain,
 //! and gets its own index once that has cost about as much as building one.
 
+use std::ops::RangeInclusive;
+
 use super::PredicateId;
 use super::index::Index;
 use super::key::{Key, Level, level_of};
 use super::rows::{NO_ROW, Row, Rows};
+use crate::host::Position;
 use crate::machine::Cell;
 
 /// So few rows are always read through.
@@ -156,6 +159,17 @@ impl Rows {
             (cursor.next, cursor.wild) = index.find(keys, is_alive);
         }
         cursor
+    }
+
+    /// A cursor at the first of all rows within some positions, dead or alive, for a choice to hold.
+    pub(super) fn open_held(
+        &mut self,
+        predicate: PredicateId,
+        within: RangeInclusive<Position>,
+    ) -> Option<Cursor> {
+        let (next, end) = (self.row_from(*within.start()), self.row_from(within.end() + 1));
+        self.read.set(true);
+        (next < end).then(|| Cursor { next, end, deaths: 0, ..self.open(predicate, &[]) })
     }
 
     #[inline(always)]

@@ -13,6 +13,7 @@ const RULES: &str = "
     :- table kept/2, any/1.
     kept(K, V) :- p(K, V).
     any(G) :- call(G).
+    show(T) :- copy_term(T, C), numbervars(C, 0, _), print(C).
     unrelated(1).";
 
 const FACTS: usize = 300;
@@ -43,10 +44,13 @@ fn goal(random: &mut Rng, depth: u8) -> String {
     let (key, value) = (key(random), random.u16(..400));
     let mut inner = || if depth > 0 { goal(random, depth - 1) } else { "true".into() };
     let (inner, seen) = (inner(), format!("V{depth}"));
-    let each = |goal: String| format!("forall(limit(8, {goal}), (print({seen}), {inner}))");
+    let each = |goal: String| format!("forall(limit(8, {goal}), (show({seen}), {inner}))");
     match random.u8(..40) {
         0..=1 => each(format!("predicate_property(p(_, _), number_of_clauses({seen}))")),
-        2..=11 => each(format!("p({key}, {seen})")),
+        2..=3 => each(format!("(p(K{depth}, W{depth}), {seen} = K{depth}-W{depth})")),
+        4 => each(format!("(p(K{depth}, {seen}), ignore(retract(p(K{depth}, _))))")),
+        5 => each(format!("p({seen}, {seen})")),
+        6..=11 => each(format!("p({key}, {seen})")),
         12..=15 => each(format!("retract(p({key}, {seen}))")),
         16..=17 => each(format!("limit(2, retract(p({key}, {seen})))")),
         18..=19 => each(format!("clause(p({key}, {seen}), true)")),
@@ -79,11 +83,12 @@ impl Host {
         Self { engine, table, lookups: 0, loads: 0 }
     }
 
-    fn send(&mut self, first: Option<&Term>) {
-        for (position, fact) in (0..).zip(&self.table) {
-            let own = fact.as_ref().args().next().expect("the test is well formed");
+    /// Sends those of the first facts that may have this first argument.
+    fn send(&mut self, first: Option<&Term>, most: usize) {
+        for (position, fact) in (0..).zip(&self.table).take(most) {
+            let own = fact.as_ref().args().next().expect("a fact has arguments");
             if first.is_none_or(|first| own == first.as_ref() || !own.is_ground()) {
-                self.engine.add(Some(position), fact.as_ref()).expect("the test is well formed");
+                self.engine.add(Some(position), fact.as_ref()).expect("the fact is added");
             }
         }
     }
@@ -99,12 +104,12 @@ impl Host {
                 Event::Asks(_) => self.engine.reply(Ok(Term::atom("true"))),
                 Event::LooksUp(_, first) if self.lookups < most => {
                     self.lookups += 1;
-                    self.send(Some(&first));
+                    self.send(first.as_ref(), if first.is_some() { FACTS } else { 1 + self.lookups % 9 });
                     self.engine.found();
                 }
                 Event::Needs(table) | Event::LooksUp(table, _) => {
                     self.loads += 1;
-                    self.send(None);
+                    self.send(None, FACTS);
                     self.engine.supplied(&table);
                 }
                 Event::Answer { .. } => return (self.engine.take_output(), self.engine.finish().writes),
@@ -137,7 +142,8 @@ fn rules_and_writes_with_a_first_argument_leave_the_table_unloaded() {
     let chain =
         (0..FACTS).map(|n| parse(&format!("p({n}, {})", n + 1)).expect("the test is well formed")).collect();
     let mut host = Host::new(chain, defer_table);
-    let goal = "two(7, A), reach(297, 300), retract(p(7, B)), assertz(p(7, 0)), two(7, C), print(A-B-C)";
+    let goal =
+        "p(_, _), two(7, A), reach(297, 300), retract(p(7, B)), assertz(p(7, 0)), two(7, C), print(A-B-C)";
     let (printed, writes) = host.run(goal, usize::MAX);
     assert_eq!((printed.as_str(), writes.len(), host.loads), ("9-8-1", 2, 0));
 }

@@ -136,6 +136,8 @@ fn a_command_reads_only_the_facts_with_the_first_arguments_that_it_asks_for() {
         home.call("logic.explain", json!({"prolog": "lives(e8, C)"})),
         &["attribute(e8, city, c1)"],
     );
+    let page = home.call("logic.ask", json!({"prolog": "attribute(E, _, _)", "limit": 2}));
+    assert_eq!((&page["results"], &page["complete"]), (&json!([{"E": "e0"}, {"E": "e1"}]), &json!(false)));
     home.rows("retract(attribute(e8, city, _)), asserta(attribute(e8, city, c5))");
     let what_if = json!({"prolog": "lives(e8, C)", "given": ["attribute(e8, city, c6)"]});
     assert_eq!(home.call("logic.ask", what_if)["results"], json!([{"C": "c5"}, {"C": "c6"}]));
@@ -163,6 +165,8 @@ fn an_awake_cell_answers_alike_while_a_table_is_looked_up_gains_a_rule_and_is_lo
 
     let server = Server::start(&home);
     let rows = |prolog| server.call("logic.query", json!({"prolog": prolog}))["results"].take();
+    let all = "aggregate_all(count, (attribute(_, _, _), retractall(attribute(e19999, _, _))), N)";
+    assert_eq!(home.rows(all), json!([{"N": FACTS + 1}]));
     assert_eq!(rows("attribute(e9, city, C)"), json!([{"C": "c2"}]));
     server.call("logic.constrain", json!({"prolog": "attribute(E, size, 1) :- atom(E)."}));
     assert_eq!(rows("attribute(e9, _, V)"), json!([{"V": "c2"}, {"V": 1}]));
