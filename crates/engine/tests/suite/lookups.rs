@@ -122,7 +122,7 @@ impl Host {
 #[test]
 fn random_proofs_see_and_write_the_same_whenever_the_table_comes_to_be_loaded() {
     let mut lookups = 0;
-    for seed in 0..400 {
+    for seed in 0..600 {
         let mut random = Rng::with_seed(seed);
         let (table, most) = (table(&mut random), random.usize(..200));
         let mut whole = Host::new(table.clone(), Engine::defer);
