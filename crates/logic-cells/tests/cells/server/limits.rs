@@ -115,15 +115,9 @@ fn a_fault_of_the_server_is_told_only_to_its_log() {
     let home = Home::new();
     home.file("policy.cedar", "forbid (principal == Agent::\"hush\"");
     let server = Server::start(&home);
-    let bearer = format!("Bearer {}", server.key);
-    let headers = [
-        ("authorization", bearer.as_str()),
-        ("content-type", "application/json"),
-        ("accept", "application/json, text/event-stream"),
-    ];
     let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "logic_worlds"}});
     for (path, body) in [("/v1/tools/logic.worlds", &json!({})), ("/rpc", &call), ("/mcp", &call)] {
-        let reply = server.send("POST", path, &headers, &body.to_string()).into_body();
+        let reply = server.post(path, body);
         assert!(
             reply.contains("invalid_settings") && !reply.contains("hush") && !reply.contains("cedar"),
             "{reply}"

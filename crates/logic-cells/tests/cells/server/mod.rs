@@ -76,6 +76,18 @@ impl Server {
         response.unwrap().map(|mut body| body.read_to_string().unwrap())
     }
 
+    /// Posts JSON with the server's own key, as an MCP client would, and gives the body of the reply.
+    #[track_caller]
+    pub fn post(&self, path: &str, body: &Value) -> String {
+        let bearer = format!("Bearer {}", self.key);
+        let headers = [
+            ("authorization", bearer.as_str()),
+            ("content-type", "application/json"),
+            ("accept", "application/json, text/event-stream"),
+        ];
+        self.send("POST", path, &headers, &body.to_string()).into_body()
+    }
+
     /// A status and a JSON reply. An empty key is none, and so is a null body.
     #[track_caller]
     pub fn request(&self, method: &str, path: &str, key: &str, body: Value) -> (u16, Value) {

@@ -89,20 +89,12 @@ fn a_reply_over_mcp_keeps_within_its_budget() {
     let home = Home::with(RULES);
     home.file("cells.toml", "[mcp]\ntoken_budget = 1000");
     let server = Server::start(&home);
-    let bearer = format!("Bearer {}", server.key);
-    let headers = [
-        ("authorization", bearer.as_str()),
-        ("content-type", "application/json"),
-        ("accept", "application/json, text/event-stream"),
-    ];
     at_once(16, |thread| {
         for n in (0..4).map(|step| thread * 100 + step) {
             let call =
                 json!({"name": "logic_ask", "arguments": {"prolog": format!("between({n}, 9999, X)")}});
             let request = json!({"jsonrpc": "2.0", "id": n, "method": "tools/call", "params": call});
-            let reply: Value =
-                serde_json::from_str(server.send("POST", "/mcp", &headers, &request.to_string()).body())
-                    .unwrap();
+            let reply: Value = serde_json::from_str(&server.post("/mcp", &request)).unwrap();
             let page = &reply["result"]["structuredContent"];
             assert_eq!(page["results"][0]["X"], n, "{reply}");
             assert!(page["results"].as_array().unwrap().len() < 300 && page["cursor"].is_string());
