@@ -176,15 +176,10 @@ fn answers_that_are_alike_in_json_are_one_row() {
 fn rows_past_the_budget_of_an_mcp_reply_are_refused_and_never_cut() {
     let home = Home::with("p(1).");
     let server = Server::start(&home);
-    let headers = [
-        ("authorization", &*format!("Bearer {}", server.key)),
-        ("content-type", "application/json"),
-        ("accept", "application/json, text/event-stream"),
-    ];
     let watch = |goal: &str| {
         let params = json!({"name": "logic_watch", "arguments": {"prolog": goal}});
         let request = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params});
-        server.send("POST", "/mcp", &headers, &request.to_string()).into_body()
+        server.post_rpc("/mcp", &request)
     };
     assert_contains(watch("p(X)"), &[r#""gained":[{"X":1}]"#]);
     assert_contains(watch("between(1, 9000, Number)"), &["limit_exceeded", "token_budget"]);

@@ -117,7 +117,7 @@ fn a_fault_of_the_server_is_told_only_to_its_log() {
     let server = Server::start(&home);
     let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "logic_worlds"}});
     for (path, body) in [("/v1/tools/logic.worlds", &json!({})), ("/rpc", &call), ("/mcp", &call)] {
-        let reply = server.post(path, body);
+        let reply = server.post_rpc(path, body);
         assert!(
             reply.contains("invalid_settings") && !reply.contains("hush") && !reply.contains("cedar"),
             "{reply}"

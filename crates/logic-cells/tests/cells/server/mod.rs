@@ -78,7 +78,7 @@ impl Server {
 
     /// Posts JSON with the server's own key, as an MCP client would, and gives the body of the reply.
     #[track_caller]
-    pub fn post(&self, path: &str, body: &Value) -> String {
+    pub fn post_rpc(&self, path: &str, body: &Value) -> String {
         let bearer = format!("Bearer {}", self.key);
         let headers = [
             ("authorization", bearer.as_str()),

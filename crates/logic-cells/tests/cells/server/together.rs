@@ -94,7 +94,7 @@ fn a_reply_over_mcp_keeps_within_its_budget() {
             let call =
                 json!({"name": "logic_ask", "arguments": {"prolog": format!("between({n}, 9999, X)")}});
             let request = json!({"jsonrpc": "2.0", "id": n, "method": "tools/call", "params": call});
-            let reply: Value = serde_json::from_str(&server.post("/mcp", &request)).unwrap();
+            let reply: Value = serde_json::from_str(&server.post_rpc("/mcp", &request)).unwrap();
             let page = &reply["result"]["structuredContent"];
             assert_eq!(page["results"][0]["X"], n, "{reply}");
             assert!(page["results"].as_array().unwrap().len() < 300 && page["cursor"].is_string());
