@@ -5,7 +5,8 @@ use std::collections::HashMap;
 
 use cells_syntax::{Builder, IBig};
 
-use crate::{Error, Result, Type};
+use crate::date::Spelling;
+use crate::{DateOrder, Error, Result, Type};
 
 /// The largest whole number of which a float keeps every digit has sixteen.
 const FLOAT_DIGITS: usize = 15;
@@ -36,6 +37,8 @@ pub enum Locale {
 pub struct Reading {
     pub kind: Type,
     notation: Notation,
+    /// For text that is all dates.
+    dates: Option<Spelling>,
 }
 
 struct Number<'a> {
@@ -156,7 +159,7 @@ fn split<'a>(text: &'a str, marks: &[char]) -> (&'a str, Option<&'a str>) {
 }
 
 /// A value that is not empty, and its line.
-type Value<'a> = (u64, &'a str);
+pub type Value<'a> = (u64, &'a str);
 
 struct Survey<'a> {
     kind: Type,
@@ -183,8 +186,20 @@ impl Reading {
         name: &str,
         values: impl Iterator<Item = Value<'a>> + Clone,
         locale: Locale,
+        order: Option<DateOrder>,
     ) -> Result<(Self, Option<String>)> {
         let (reading, note) = Self::narrowest(name, values.clone(), locale)?;
+        if reading.kind == Type::Text {
+            if let dates @ Some(_) = Spelling::of(name, values.clone(), order)? {
+                return Ok((Self { dates, ..reading }, None));
+            }
+            let as_written = |why| {
+                format!(
+                    "the dates in the column `{name}` stay as written, and do not sort in order, since {why}"
+                )
+            };
+            return Ok((reading, Spelling::obstacle(values, order).map(as_written).or(note)));
+        }
         if reading.kind == Type::Float
             && let Some([(line, text), (other_line, other)]) = reading.notation.merged(values)
         {
@@ -204,7 +219,7 @@ impl Reading {
         locale: Locale,
     ) -> Result<(Self, Option<String>)> {
         let (Locale::Known(notation) | Locale::Either { likely: notation }) = locale;
-        let reading = |kind| Self { kind, notation };
+        let reading = |kind| Self { kind, notation, dates: None };
         if values.clone().all(|(_, text)| truth(text).is_some()) {
             return Ok((
                 reading(if values.clone().next().is_some() { Type::Boolean } else { Type::Text }),
@@ -231,23 +246,14 @@ impl Reading {
                 Ok((reading(kind), Some(note)))
             }
             (Ok(survey), _) => Ok((reading(survey.kind), None)),
-            (Err(_), Some(survey)) => Ok((Self { kind: survey.kind, notation: other }, None)),
+            (Err(_), Some(survey)) => Ok((Self { notation: other, ..reading(survey.kind) }, None)),
             (Err((line, text)), None) => {
-                let is_mostly = |test: fn(&str) -> bool| {
-                    2 * values.clone().take(100).filter(|it| test(it.1)).count()
-                        >= values.clone().take(100).count()
-                };
-                let note = if is_mostly(looks_like_local_date) {
-                    Some(format!(
-                        "the dates in the column `{name}` are text, and only those like 2027-03-05 sort in order"
-                    ))
-                } else {
-                    // Digits alone are an identifier, which is no surprise.
-                    let is_surprise =
-                        is_mostly(looks_numeric) && !text.bytes().all(|byte| byte.is_ascii_digit());
-                    is_surprise
-                        .then(|| format!("the column `{name}` is text, since line {line} has `{text}`"))
-                };
+                let first = || values.clone().take(100);
+                let is_mostly_numeric =
+                    2 * first().filter(|it| looks_numeric(it.1)).count() >= first().count();
+                // Digits alone are an identifier, which is no surprise.
+                let note = (is_mostly_numeric && !text.bytes().all(|byte| byte.is_ascii_digit()))
+                    .then(|| format!("the column `{name}` is text, since line {line} has `{text}`"));
                 Ok((reading(Type::Text), note))
             }
         }
@@ -263,13 +269,14 @@ impl Reading {
             Locale::Either { likely: Notation::Point } => Notation::Comma,
             Locale::Either { likely: Notation::Comma } => Notation::Point,
         };
-        Self { kind, notation }
+        Self { kind, notation, dates: None }
     }
 
     /// Writes a value, unless it is not of this type.
     pub fn write(self, text: &str, out: &mut Builder) -> Option<()> {
         match self.kind {
             _ if text.is_empty() => out.atom("null"),
+            Type::Text if let Some(dates) = self.dates => out.atom(&dates.read(text)?),
             Type::Text | Type::Json => out.atom(text),
             Type::Boolean => out.atom(truth(text)?),
             Type::Float => {
@@ -291,11 +298,4 @@ impl Reading {
 fn looks_numeric(text: &str) -> bool {
     let is_ornament = |c: char| !c.is_alphanumeric() && !matches!(c, '.' | ',');
     is_number(&text.trim_matches(is_ornament).replace([' ', '\''], ""))
-}
-
-/// `31/01/2027`, `1.31.2027` and their like.
-fn looks_like_local_date(text: &str) -> bool {
-    let lengths: Vec<_> =
-        text.split(['/', '.', '-']).map(|part| part.parse::<u16>().ok().map(|_| part.len())).collect();
-    matches!(lengths[..], [Some(1 | 2), Some(1 | 2), Some(4)])
 }

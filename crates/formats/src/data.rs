@@ -1,6 +1,6 @@
 //! What a file becomes, and the one way in which rows become facts.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet, VecDeque};
 
 use cells_syntax::{Builder, Indicator, TermRef};
 use serde::Serialize;
@@ -34,6 +34,12 @@ pub struct Table {
     pub offset: usize,
 }
 
+impl Table {
+    pub fn names(&self) -> Vec<String> {
+        self.columns.iter().map(|column| column.name.clone()).collect()
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Column {
     pub name: String,
@@ -60,6 +66,38 @@ impl Data {
             (fact, rest) = (!rest.is_empty()).then(|| TermRef::split_first(rest))?;
             Some(fact)
         })
+    }
+
+    /// Puts a table's columns in the order of these names, if it has just those. Says whether any moved.
+    pub fn arrange(&mut self, table: usize, names: &[String]) -> bool {
+        let Table { predicate: Some(predicate), rows, columns, offset } = &mut self.tables[table] else {
+            return false;
+        };
+        let mut places: HashMap<String, VecDeque<usize>> = HashMap::new();
+        // Keys of JSON that differ only in their spelling go by that, where they can.
+        let spelled: HashSet<&str> = columns.iter().map(|column| &*column.name).collect();
+        let is_exact = names.iter().all(|name| spelled.contains(&**name));
+        let key = |name: &str| if is_exact { name.into() } else { plain_name(name) };
+        (0..)
+            .zip(&*columns)
+            .for_each(|(place, it)| places.entry(key(&it.name)).or_default().push_back(place));
+        let order: Option<Vec<usize>> =
+            names.iter().map(|name| places.get_mut(&key(name))?.pop_front()).collect();
+        let Some(order) = order.filter(|it| it.len() == columns.len() && !it.is_sorted()) else {
+            return false;
+        };
+        *columns = order.iter().map(|&place| columns[place].clone()).collect();
+        let (mut fact, mut start) = (Builder::default(), *offset);
+        for _ in 0..*rows {
+            let arguments = Vec::from_iter(TermRef::split_first(&self.facts[start..]).0.args());
+            fact.compound(&predicate.name, order.len());
+            order.iter().for_each(|&place| fact.term(arguments[place]));
+            let bytes = fact.as_ref().bytes();
+            self.facts[start..][..bytes.len()].copy_from_slice(bytes);
+            start += bytes.len();
+            fact.clear();
+        }
+        true
     }
 
     pub(crate) fn push(&mut self, fact: &mut Builder) {

@@ -4,6 +4,7 @@
 
 mod column;
 mod data;
+mod date;
 mod delimited;
 mod json;
 mod sheet;
@@ -55,10 +56,20 @@ pub struct Options {
     pub delimiter: Option<char>,
     /// The decimal mark: a point or a comma.
     pub decimal: Option<char>,
+    /// How to read a date such as `03/05/2027`.
+    pub dates: Option<DateOrder>,
     /// The only sheet to read.
     pub sheet: Option<String>,
     /// Columns whose type is not to be inferred, by name.
     pub types: BTreeMap<String, Type>,
+}
+
+/// Whether the day or the month comes first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DateOrder {
+    Dmy,
+    Mdy,
 }
 
 /// What every value of a column is. A missing value is `null` in any.

@@ -133,7 +133,7 @@ impl Sheet {
                 rows.iter().map(|&row| (row.line, self.cell(row, column))).filter(|it| !it.1.is_empty());
             let (reading, note) = match given {
                 Some(kind) => (Reading::given(kind, values, locale), None),
-                None => Reading::infer(&name, values, locale)?,
+                None => Reading::infer(&name, values, locale, options.dates)?,
             };
             data.notes.extend(note);
             columns.push(Column { name, kind: reading.kind });

@@ -1,6 +1,6 @@
 //! `cells load`: how tables are to be read, and what they became.
 
-use cells_platform::{FileFormat, Preview, ReadOptions, Result, ValueType};
+use cells_platform::{DateOrder, FileFormat, Preview, ReadOptions, Result, ValueType};
 use clap::Args;
 
 use crate::output::{self, count};
@@ -26,12 +26,19 @@ pub struct Shape {
     /// The decimal mark: . or ,
     #[arg(long, value_name = "CHARACTER")]
     decimal: Option<char>,
+    /// Whether the day or the month comes first in 03/05/2027 [default: whichever fits the whole column]
+    #[arg(long, value_name = "dmy|mdy", value_parser = date_order)]
+    dates: Option<DateOrder>,
     /// Read only this sheet of a workbook
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
     /// Give a column a type: text, integer, float or boolean
     #[arg(long, value_name = "COLUMN=TYPE", value_delimiter = ',', value_parser = column_type)]
     types: Vec<(String, ValueType)>,
+}
+
+fn date_order(text: &str) -> Result<DateOrder, &'static str> {
+    serde_json::from_value(text.to_lowercase().into()).or(Err("expected dmy or mdy"))
 }
 
 fn column_type(text: &str) -> Result<(String, ValueType), &'static str> {
@@ -47,6 +54,7 @@ impl Shape {
             header: self.header,
             delimiter: self.delimiter,
             decimal: self.decimal,
+            dates: self.dates,
             sheet: self.sheet.clone(),
             types: self.types.iter().cloned().collect(),
         }

@@ -45,7 +45,7 @@ use std::path::Path;
 use cells_cell::Cells;
 pub use cells_cell::Difference;
 pub use cells_cell::{Added, Answers, Committed, EarlyWorker, Place, Progress, Warning, serve_if_worker};
-pub use cells_formats::{Options as ReadOptions, Type as ValueType, require_distinct_keys};
+pub use cells_formats::{DateOrder, Options as ReadOptions, Type as ValueType, require_distinct_keys};
 pub use cells_gateway::{
     About, AuditFilter, Budget, Caller, Cancel, Code, Effect, Error, Result, Rights, Tool, failure,
 };

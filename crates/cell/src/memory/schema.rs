@@ -92,21 +92,20 @@ pub struct Described {
     pub keys: Vec<Vec<usize>>,
 }
 
-/// The last description stands, but one with a text is not displaced by a file's bare column names.
+/// The last description stands, but a file's bare column names only fill in what one with a text leaves unnamed.
 pub fn described(draft: &Draft) -> Result<BTreeMap<Indicator, Described>> {
     let mut all = BTreeMap::<Indicator, Described>::new();
     each_row(draft, &Indicator::new(DESCRIPTION, 2), |row| {
         if let Some([head, about]) = row.term.matches(DESCRIPTION)
             && let (Some(predicate), Some(about)) = (head.indicator(), about.as_text())
             && let known = all.entry(predicate).or_default()
-            && (known.description.is_empty() || !about.is_empty())
+            && (known.description.is_empty() || !about.is_empty() || known.arguments.is_empty())
         {
-            known.arguments = head
-                .args()
-                .map(|it| it.as_text().map(String::from))
-                .collect::<Option<_>>()
-                .unwrap_or_default();
-            known.description = about.into();
+            let names: Option<_> = head.args().map(|it| it.as_text().map(String::from)).collect();
+            known.arguments = names.unwrap_or_else(|| std::mem::take(&mut known.arguments));
+            if !about.is_empty() {
+                known.description = about.into();
+            }
         }
         Ok(())
     })?;

@@ -64,12 +64,92 @@ fn the_reply_shows_what_the_first_rows_became() {
     );
     let again = home.ok(&["load", "default", home.file(file, "SKU,Net Price\n1,9.5\n4,?\n")]);
     assert_contains(again, &["stored 1 clause, 1 already known, 2 removed"]);
-    let swapped =
-        home.cells(&["load", "default", home.file(file, "Net Price,SKU\n3,1/2/2027\nTotal,\n")]).stderr;
-    assert_contains(
-        swapped,
-        &["were sku, net_price", "line 3 looks like a total", "dates in the column `sku`"],
-    );
+    let total = home.cells(&["load", "default", home.file(file, "SKU,Net Price\n1,3\nTotal,\n")]);
+    assert_contains(total.stderr, &["line 3 looks like a total"]);
+}
+
+#[test]
+fn a_column_keeps_its_place_when_its_file_moves_it() {
+    let home = Home::new();
+    let load = |text| home.cells(&["load", "default", home.file("pay.csv", text)]);
+    load("payer,payee,amount\nann,bob,5\n").with_status(0);
+    let moved = load("Amount,Payee,Payer\n5,bob,ann\n1200,cy,bob\n").with_status(0);
+    assert_contains(moved.stderr, &["order of pay/3: payer, payee, amount"]);
+    assert_contains(moved.stdout, &["pay(ann, bob, 5)", "1 already known"]);
+    let data = r#"[{"payee": "ann", "amount": [1, "é"], "payer": "cy"}]"#;
+    home.call("logic.import", json!({"data": data, "format": "json", "predicate": "pay"}));
+    let all = "pay(ann, bob, 5).\npay(bob, cy, 1200).\npay(cy, ann, [1, é]).";
+    assert_eq!(clauses(&home), all);
+
+    let unclear = load("payee,sum,payer\nbob,5,ann\n").with_status(2);
+    assert_contains(unclear.stderr, &["payer, payee, amount in the cell, but payee, sum, payer in pay.csv"]);
+    assert_eq!(load("payer,payee,sum\nann,bob,5\nbob,cy,1200\n").stderr, "");
+    assert_eq!(clauses(&home), all);
+    home.call("logic.declare", json!({"predicate": "pay/3", "arguments": ["sum", "payer", "payee"]}));
+    assert_contains(load("payer,payee,sum\nann,bob,5\n").stdout, &["pay(5, ann, bob)"]);
+}
+
+#[test]
+fn a_description_without_names_leaves_the_columns_in_their_places() {
+    let home = Home::with("predicate_description(t(_, _), 'Who owes whom').");
+    for text in ["a,b\nx,y\n", "b,a\ny,x\n"] {
+        home.ok(&["load", "default", home.file("t.csv", text)]);
+        assert_eq!(clauses(&home), "t(x, y).");
+    }
+    assert_contains(home.call("logic.reflect", json!({})), &["Who owes whom"]);
+}
+
+#[test]
+fn dates_become_iso_however_they_are_written() {
+    for [first, second] in [
+        ["2027-03-05", "2026-12-31"],
+        ["05/03/2027", "31/12/2026"],
+        ["3/5/2027", "12/31/2026"],
+        ["5.3.2027", "31.12.2026"],
+        ["2027/03/05", "2026/12/31"],
+        ["5 Mar 2027", "31 DEC 2026"],
+        ["05-Mar-2027", "31-Dec-2026"],
+        ["March 5, 2027", "December 31, 2026"],
+        ["2027-03-05", "12/31/2026"],
+    ] {
+        let text = format!("n\td\n1\t{first}\n2\t\n3\t{second}\n");
+        assert_eq!(
+            facts("t.tsv", &text, &[]),
+            "t(1, '2027-03-05').\nt(2, null).\nt(3, '2026-12-31').",
+            "{text}"
+        );
+    }
+    for moment in ["2026-12-31T00:30:00", "2026-12-31 00:30:00", "31.12.2026 0:30", "12/31/2026 12:30 AM"] {
+        assert_eq!(facts("t.csv", format!("d\n{moment}\n"), &[]), "t('2026-12-31T00:30:00').", "{moment}");
+    }
+    let unclear = "d\n01/01/2027\n03/05/2027\n";
+    let error = failure("t.csv", unclear);
+    assert_eq!(error["line"], 3);
+    assert_contains(error, &["`03/05/2027` in the column `d`", "dmy"]);
+    assert_eq!(facts("t.csv", unclear, &["--dates", "dmy"]), "t('2027-01-01').\nt('2027-05-03').");
+    assert_eq!(facts("t.csv", unclear, &["--types", "d=text"]), "t('01/01/2027').\nt('03/05/2027').");
+    let home = Home::new();
+    home.call("logic.import", json!({"data": unclear, "format": "csv", "predicate": "t", "dates": "mdy"}));
+    assert_eq!(clauses(&home), "t('2027-01-01').\nt('2027-03-05').");
+}
+
+#[test]
+fn what_is_not_all_dates_stays_as_written() {
+    for (values, warning) in [
+        (["31/12/2026", "30/02/2027"], "line 3 has `30/02/2027`"),
+        (["5 Mar 2027", "soon"], "line 3 has `soon`"),
+        (["31/12/2026", "12/31/2026"], "do not sort in order"),
+        (["31/12/55", "01/02/03"], "century of `31/12/55` on line 2"),
+        (["6.1.7601", "6.3.9600"], ""),
+        (["2023.1.2", "2024.2.1"], ""),
+        (["2027-03-05T10:00:00.500Z", "2027-03-06"], ""),
+    ] {
+        let home = Home::new();
+        let run = home.cells(&["load", "default", home.file("t.csv", format!("d\n{}\n", values.join("\n")))]);
+        assert_eq!(run.stderr.is_empty(), warning.is_empty(), "{}", run.stderr);
+        assert_contains(run.stderr, &[warning]);
+        assert_eq!(home.rows("t(D)"), json!(values.map(|value| json!({"D": value}))));
+    }
 }
 
 #[test]
@@ -249,12 +329,15 @@ fn json_keys_that_collide_stop_the_load() {
 fn the_files_of_one_predicate_agree_on_their_columns() {
     let home = Home::new();
     let first = home.file("x.json", r#"[{"a":1,"b":2}]"#);
-    for other in [home.file("y.json", r#"[{"b":4,"a":3}]"#), home.file("y.csv", "b,a\n4,3\n")] {
-        let run = home.cells(&["load", "default", first, other, "--predicate", "t"]).with_status(2);
-        assert_contains(&run.stderr, &["a, b in x.json", "b, a in y."]);
+    let load = |other| home.cells(&["load", "default", first, other, "--predicate", "t"]);
+    assert_contains(
+        load(home.file("y.csv", "a,c\n3,4\n")).with_status(2).stderr,
+        &["a, b in x.json", "a, c in y.csv"],
+    );
+    for text in ["A,B\n3,4\n", "b,a\n4,3\n"] {
+        load(home.file("y.csv", text)).with_status(0);
+        assert_eq!(clauses(&home), "t(1, 2).\nt(3, 4).");
     }
-    home.ok(&["load", "default", first, home.file("z.csv", "A,B\n3,4\n"), "--predicate", "t"]);
-    assert_eq!(clauses(&home), "t(1, 2).\nt(3, 4).");
 }
 
 #[test]

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use cells_cell::{Added, Cell, Committed, ExportMark, ExportPart, Progress, Text, Warning};
-use cells_formats::{Options, Type};
+use cells_cell::{Added, Cell, Committed, ExportMark, ExportPart, Progress, Warning};
+use cells_formats::{DateOrder, Options, Type};
 use cells_gateway::{About, Code, Effect, Error, Result, Tool, fitting_prefix, most_bytes};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{ExpectedRevision, Namespace, Ttl, exactly_one, foreign_cursor};
+use crate::input::{Joined, join};
 use crate::{Call, FileFormat, Input, Preview, Services};
 
 /// Load a whole Prolog program, such as the text that logic_export gives, or a table or JSON: in order, and with
@@ -36,6 +37,9 @@ pub struct Import {
     pub delimiter: Option<char>,
     /// The decimal mark: "." or ",".
     pub decimal: Option<char>,
+    /// "dmy" or "mdy", for dates such as 03/05/2027.
+    #[schemars(with = "Option<String>")]
+    pub dates: Option<DateOrder>,
     /// Types not to infer, such as {"zip": "text"}: text, integer, float or boolean.
     #[schemars(with = "serde_json::Map<String, Value>")]
     pub types: BTreeMap<String, Type>,
@@ -64,8 +68,8 @@ impl Tool<Services> for Import {
             (None, Some(text), Some(format)) => (text, format),
             _ => return Err(exactly_one(Self::ABOUT.name, "`prolog`, and `data` with its `format`")),
         };
-        let Self { predicate, entity, header, delimiter, decimal, types, .. } = self;
-        let options = Options { predicate, entity, header, delimiter, decimal, types, sheet: None };
+        let Self { predicate, entity, header, delimiter, decimal, dates, types, .. } = self;
+        let options = Options { predicate, entity, header, delimiter, decimal, dates, types, sheet: None };
         let input = Input::parse(text, format, "", None, self.source, &options)?;
         load(&self.namespace.cell_at(call, self.expected_revision)?, vec![input], self.ttl, &|_| ())
     }
@@ -95,39 +99,12 @@ fn load(
     ttl: Ttl,
     progress: &dyn Fn(Progress),
 ) -> Result<Committed<Imported>> {
-    let inputs = crate::input::join(inputs)?;
-    let (mut texts, mut tables, mut warnings) = (Vec::new(), Vec::new(), Vec::new());
-    let mut columns = BTreeMap::new();
-    if inputs.iter().any(|input| !input.previews.is_empty()) {
-        columns.extend(
-            cell.described()?.into_iter().map(|(predicate, it)| (predicate.to_string(), it.arguments)),
-        );
-    }
-    for Input { text, previews, mut notes } in inputs {
-        notes.extend(previews.iter().filter_map(|table| reordered(table, &mut columns)));
-        texts.push(Text { ttl: ttl.duration(), ..text });
-        tables.extend(previews);
-        warnings.extend(notes.into_iter().map(|message| Warning {
-            code: "table".into(),
-            message,
-            place: None,
-            hint: None,
-        }));
-    }
+    let Joined { mut texts, tables, notes } = join(inputs, cell)?;
+    texts.iter_mut().for_each(|text| text.ttl = ttl.duration());
     let Committed { outcome: mut added, revision } = cell.load(&texts, progress)?;
-    added.warnings.append(&mut warnings);
+    let warning = |message| Warning { code: "table".into(), message, place: None, hint: None };
+    added.warnings.extend(notes.into_iter().map(warning));
     Ok(Committed { outcome: Imported { added, tables }, revision })
-}
-
-/// A warning if a table has its predicate's known columns in other places, since rules go by place.
-fn reordered(table: &Preview, known: &mut BTreeMap<String, Vec<String>>) -> Option<String> {
-    let (predicate, new) =
-        (table.predicate.as_ref()?, Vec::from_iter(table.columns.iter().map(|it| it.name.clone())));
-    let old = known.insert(predicate.clone(), new.clone())?;
-    let has_moved = new.iter().zip(&old).any(|(name, before)| name != before && old.contains(name));
-    has_moved.then(|| {
-        format!("the arguments of {predicate} were {}, and this table has {}", old.join(", "), new.join(", "))
-    })
 }
 
 /// Get all of a cell as Prolog text. If `complete` is false, follow `cursor` and join the pages.
