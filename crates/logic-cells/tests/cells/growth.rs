@@ -6,26 +6,23 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use crate::server::Server;
-use crate::support::{CELLS, Home, Outcome, assert_contains, python_with};
+use crate::support::{CELLS, Home, assert_contains};
 
 const FACTS: usize = 20_000;
 
 fn large() -> Home {
-    let home = Home::on(None);
+    let home = Home::new();
     let facts: String = (0..FACTS).map(|n| format!("attribute(e{n}, city, c{}).\n", n % 7)).collect();
     home.pipe(&["load", "default", "-"], &facts).with_status(0);
     home
 }
 
-/// Says whether it could.
-fn damage_a_page(home: &Home) -> bool {
-    let Some(python) = python_with("sqlite3") else { return false };
-    let damage = "UPDATE pages SET sealed = zeroblob(64) WHERE tree = 0 AND high = \
-        (SELECT high FROM pages WHERE tree = 0 ORDER BY high DESC LIMIT 1 OFFSET 2)";
-    let script = "import sqlite3, sys; sqlite3.connect('cells.db').executescript(sys.argv[1])";
-    Outcome::of(home.command(python).args(["-c", script, damage]), "").with_status(0);
+fn damage_a_page(home: &Home) {
+    home.sql(
+        "UPDATE pages SET sealed = substr(sealed, 2) WHERE tree = 0 AND high = \
+        (SELECT high FROM pages WHERE tree = 0 ORDER BY high DESC LIMIT 1 OFFSET 2)",
+    );
     home.error("logic.export", json!({}));
-    true
 }
 
 /// The first pages of an export over MCP, joined.
@@ -61,9 +58,7 @@ fn export_pages(home: &Home, most: usize) -> String {
 fn a_page_of_an_export_or_a_table_reads_only_its_own_facts() {
     let home = large();
     let whole = home.ok(&["export", "default"]);
-    if !damage_a_page(&home) {
-        return;
-    }
+    damage_a_page(&home);
     let pages = export_pages(&home, 5);
     assert!(pages.len() > 3000 && whole.starts_with(&pages), "{pages}");
 
@@ -112,9 +107,7 @@ fn a_diff_and_a_restore_read_only_what_changed() {
     home.call("logic.snapshot", json!({"name": "before"}));
     home.call("logic.assert", json!({"facts": ["attribute(new, city, c1)"]}));
     home.call("logic.forget", json!({"pattern": "attribute(e1, city, c1)"}));
-    if !damage_a_page(&home) {
-        return;
-    }
+    damage_a_page(&home);
     let (new, old) = (json!(["attribute(new, city, c1)"]), json!(["attribute(e1, city, c1)"]));
     let diff = home.call("logic.diff", json!({"from": "before"}));
     assert_eq!((&diff["added"], &diff["removed"]), (&new, &old));
@@ -128,9 +121,7 @@ fn a_command_reads_only_the_facts_with_the_first_arguments_that_it_asks_for() {
     let rules = "lives(E, C) :- attribute(E, city, C).
         integrity_violation(lost(E)) :- attribute(E, city, nowhere).";
     home.call("logic.constrain", json!({"prolog": rules}));
-    if !damage_a_page(&home) {
-        return;
-    }
+    damage_a_page(&home);
     assert_eq!(home.rows("lives(e8, C)"), json!([{"C": "c1"}]));
     assert_contains(
         home.call("logic.explain", json!({"prolog": "lives(e8, C)"})),
@@ -185,9 +176,7 @@ fn a_server_reads_a_cell_once_for_its_names_and_for_search() {
     assert_eq!(names(), json!({"city": FACTS}));
     server.call("logic.snapshot", json!({"name": "before"}));
     assert_eq!(search("debts"), json!([]));
-    if !damage_a_page(&home) {
-        return;
-    }
+    damage_a_page(&home);
     server.call("logic.assert", json!({"facts": ["attribute(e2, height, 3)", "pet(e2, iguana)"]}));
     server.call("logic.forget", json!({"pattern": "attribute(e1, city, c1)"}));
     assert_eq!(names(), json!({"city": FACTS - 1, "height": 1}));

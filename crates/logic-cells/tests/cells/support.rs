@@ -100,6 +100,18 @@ impl Home {
         self.0.path()
     }
 
+    /// Runs SQL on the home's database, behind the store's back.
+    #[track_caller]
+    pub fn sql(&self, script: &str) {
+        let Some(url) = &self.1 else { return self.sqlite().execute_batch(script).unwrap() };
+        let mut client = postgres::Client::connect(url, postgres::NoTls).unwrap();
+        client.batch_execute(&format!("SET search_path = cells; {script}")).unwrap();
+    }
+
+    pub fn sqlite(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.path().join("cells.db")).unwrap()
+    }
+
     /// Writes a file, and gives back its name.
     pub fn file<'a>(&self, name: &'a str, content: impl AsRef<[u8]>) -> &'a str {
         std::fs::write(self.path().join(name), content).unwrap();

@@ -140,10 +140,6 @@ fn the_audit_log_ties_a_call_to_its_proof_and_shows_tampering() {
     assert_eq!(home.operate(&["audit", "--user", "other"])["matching"], 0);
     assert_eq!(home.operate(&["audit", "verify"])["valid"], true);
 
-    let Some(python) = crate::support::python_with("sqlite3") else { return };
-    let remove = "DELETE FROM log WHERE id = (SELECT MIN(id) FROM log WHERE LENGTH(link) > 0)";
-    let script =
-        format!("import sqlite3; c = sqlite3.connect('cells.db'); c.execute('{remove}'); c.commit()");
-    assert!(home.command(python).args(["-c", &script]).status().unwrap().success());
+    home.sql("DELETE FROM log WHERE id = (SELECT MIN(id) FROM log WHERE LENGTH(link) > 0)");
     assert_eq!(home.cells(&["audit", "verify", "--json"]).with_status(2).json()["valid"], false);
 }

@@ -24,7 +24,6 @@ const GRANT: i64 = 6;
 struct Cluster {
     nodes: Vec<Server>,
     home: Home,
-    url: String,
     upstream: Endpoint,
     stage: std::sync::Arc<Stage>,
     granted: i64,
@@ -33,7 +32,7 @@ struct Cluster {
 impl Cluster {
     fn start(database: &postgresql::Server) -> Self {
         let (url, upstream) = (database.create_database().unwrap(), Endpoint::start());
-        let home = Home::on(Some(url.clone()));
+        let home = Home::on(Some(url));
         upstream.serve(&home, "");
         let nodes: Vec<_> = (0..3).map(|_| Server::start(&home)).collect();
         let set = |tool, cell: &str, mut arguments: Value| {
@@ -61,7 +60,7 @@ impl Cluster {
             ids: 1.into(),
             is_over: false.into(),
         };
-        Self { nodes, home, url, upstream, stage: stage.into(), granted: 0 }
+        Self { nodes, home, upstream, stage: stage.into(), granted: 0 }
     }
 
     /// Runs the clients for as long as `disturb` takes.
@@ -157,11 +156,6 @@ impl Cluster {
         let listed = Command::new("pgrep").args(["-P", &self.nodes[node].id().to_string()]).output().unwrap();
         String::from_utf8(listed.stdout).unwrap().lines().map(String::from).collect()
     }
-
-    fn sql(&self, script: &str) {
-        let mut client = postgres::Client::connect(&self.url, postgres::NoTls).unwrap();
-        client.batch_execute(&format!("SET search_path = cells; {script}")).unwrap();
-    }
 }
 
 /// A worker may have ended by itself meanwhile, so this may fail.
@@ -254,17 +248,17 @@ fn the_checker_catches_a_store_that_is_broken_on_purpose() {
     let history = Cluster::start(&database).record(0, |cluster, _| {
         let each = |script: &str| TABLES.map(|table| script.replace('#', table)).concat();
         // It goes back to an earlier copy, as after a failover to a replica that lags.
-        cluster.sql(&format!(
+        cluster.home.sql(&format!(
             "BEGIN ISOLATION LEVEL REPEATABLE READ; {} COMMIT",
             each("CREATE TABLE old_# AS TABLE #;")
         ));
         cluster.work_through(60);
         cluster.nodes.iter().for_each(|node| signal("KILL", &[node.id().to_string()]));
-        cluster.sql(&each("DELETE FROM #; INSERT INTO # TABLE old_#;"));
+        cluster.home.sql(&each("DELETE FROM #; INSERT INTO # TABLE old_#;"));
         // It loses debits, and forgets idempotency keys, which are among the records that last for days.
-        cluster.sql(&spoil("counters", "UPDATE", "NEW.value = GREATEST(OLD.value, NEW.value)"));
+        cluster.home.sql(&spoil("counters", "UPDATE", "NEW.value = GREATEST(OLD.value, NEW.value)"));
         let for_days = "NEW.expires / 1e6 - extract(epoch FROM now()) BETWEEN 1e5 AND 1e7";
-        cluster.sql(&spoil(
+        cluster.home.sql(&spoil(
             "records",
             "INSERT OR UPDATE",
             &format!("IF {for_days} THEN NEW.expires = 0; END IF"),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::{Run, asserting, cause, node, posting};
 use crate::gateway::peers::{Client, Endpoint, eventually};
-use crate::support::{CELLS, Home, assert_contains, python_with};
+use crate::support::{CELLS, Home, assert_contains};
 
 /// Kills a command at the nth edge of a save, and says whether it came that far.
 pub fn kill_at(home: &Home, edge: usize, arguments: &[&str]) -> bool {
@@ -200,7 +200,6 @@ fn changed_configuration_stops_a_run_for_good() {
 
 #[test]
 fn damage_or_a_failed_save_stops_a_run_with_its_reason() {
-    let Some(python) = python_with("sqlite3") else { return };
     let full = "CREATE TRIGGER fail BEFORE INSERT ON documents BEGIN SELECT RAISE(ABORT, 'no room'); END";
     let spoil = |which| {
         format!(
@@ -213,9 +212,7 @@ fn damage_or_a_failed_save_stops_a_run_with_its_reason() {
         let home = Home::on(None).holding("a.");
         let run = Run::start(&mut node(&home), json!({"effects": ["logic.assert"]}));
         let (proved, _) = run.propose(&mut node(&home), "b", asserting("b"));
-        let program =
-            "import glob, sqlite3, sys; sqlite3.connect(glob.glob('*.db')[0]).executescript(sys.argv[1])";
-        assert!(home.command(&python).args(["-c", program, &statement]).status().unwrap().success());
+        home.sql(&statement);
         assert_eq!(home.error("run.admit", run.arguments("admit", proved))["reason"], reason, "{statement}");
         assert_eq!(home.call("run.list", json!({}))["runs"][0]["outcome"]["reason"], reason);
         assert_eq!(home.call("logic.reflect", json!({}))["revision"], 1);

@@ -1,11 +1,12 @@
 //! The stored index of a large cell: that commands use it, and that it changes no result.
 
 use fastrand::Rng;
+use rusqlite::types::Value as Sql;
 use serde_json::{Value, json};
 
 use crate::postgresql;
 use crate::server::Server;
-use crate::support::{Home, Outcome, assert_contains, at_once, python_with};
+use crate::support::{Home, assert_contains, at_once};
 
 const ACCOUNTS: usize = 2000;
 /// The rows of `documents` that are blocks of the cache.
@@ -29,19 +30,15 @@ fn search(home: &Home, text: &str) -> Vec<String> {
     matches(&home.call("logic.search", json!({"text": text, "limit": 1000})))
 }
 
-/// Runs a statement behind the store's back, and gives the first value of its result.
-fn sql(home: &Home, statement: &str) -> String {
-    let script = "import sqlite3, sys; db = sqlite3.connect('cells.db'); \
-        print(*db.execute(sys.argv[1]).fetchone() or [], end=''); db.commit()";
-    let mut python = home.command(python_with("sqlite3").unwrap());
-    Outcome::of(python.args(["-c", script, statement]), "").with_status(0).stdout
+/// The first value that a query of the database gives.
+fn first(home: &Home, query: &str) -> Sql {
+    home.sqlite().query_row(query, [], |row| row.get(0)).unwrap()
 }
 
-fn searched_on_sqlite() -> Option<Home> {
-    python_with("sqlite3")?;
+fn searched_on_sqlite() -> Home {
     let home = Home::on(None).holding(&accounts());
     assert_eq!(search(&home, "a7").len(), 3);
-    Some(home)
+    home
 }
 
 fn write_at_random(home: &Home, random: &mut Rng) {
@@ -85,9 +82,9 @@ fn after_random_writes_commands_and_a_server_find_what_a_fresh_index_finds() {
 
 #[test]
 fn later_commands_read_no_clauses_and_keep_the_index_up_to_date() {
-    let Some(home) = searched_on_sqlite() else { return };
+    let home = searched_on_sqlite();
     let second_page = "SELECT rowid FROM pages WHERE tree = 0 ORDER BY high LIMIT 1 OFFSET 1";
-    sql(&home, &format!("UPDATE pages SET sealed = zeroblob(64) WHERE rowid = ({second_page})"));
+    home.sql(&format!("UPDATE pages SET sealed = zeroblob(64) WHERE rowid = ({second_page})"));
     home.error("logic.export", json!({}));
     home.call("logic.forget", json!({"pattern": "balance(a7, _)"}));
     home.call("logic.declare", json!({"predicate": "balance/2", "description": "savings"}));
@@ -98,55 +95,55 @@ fn later_commands_read_no_clauses_and_keep_the_index_up_to_date() {
     let facts: Vec<_> = (0..200).map(|n| format!("pet(a{}, iguana{n})", 10 * n + 3)).collect();
     let revision = home.call("logic.assert", json!({"facts": facts}))["revision"].take();
     let count = format!("SELECT COUNT(*) FROM {BLOCKS}");
-    let before = sql(&home, &count);
+    let before = first(&home, &count);
     assert_contains(search(&home, "iguana5").concat(), &["pet(a53, iguana5)"]);
-    assert_ne!(sql(&home, &count), before, "revision {revision} was not stored");
+    assert_ne!(first(&home, &count), before, "revision {revision} was not stored");
     assert_contains(search(&home, "iguana6").concat(), &["pet(a63, iguana6)"]);
 }
 
 #[test]
 fn blocks_that_are_lost_or_damaged_change_no_result_and_are_mended() {
-    let Some(home) = searched_on_sqlite() else { return };
+    let home = searched_on_sqlite();
     let (expected, count) = (search(&home, "c7 a1999"), format!("SELECT COUNT(*) FROM {BLOCKS}"));
-    let blocks = sql(&home, &count);
+    let blocks = first(&home, &count);
     for harm in [
         format!("DELETE FROM {BLOCKS} AND number > 1 AND number % 2 = 0"),
         "UPDATE documents SET sealed = zeroblob(64) WHERE kind = 5 AND number > 1".into(),
         "UPDATE documents SET sealed = zeroblob(64) WHERE kind IN (4, 5)".into(),
     ] {
-        sql(&home, &harm);
+        home.sql(&harm);
         assert_eq!(search(&home, "c7 a1999"), expected);
-        assert_eq!(sql(&home, &format!("{count} AND sealed <> zeroblob(64)")), blocks);
+        assert_eq!(first(&home, &format!("{count} AND sealed <> zeroblob(64)")), blocks);
     }
 }
 
 #[test]
 fn the_index_is_sealed_survives_a_backup_and_a_new_key_and_goes_with_an_erasure() {
-    let Some(home) = searched_on_sqlite() else { return };
+    let home = searched_on_sqlite();
     for file in std::fs::read_dir(home.path()).unwrap() {
         let bytes = std::fs::read(file.unwrap().path()).unwrap_or_default();
         assert!(!bytes.windows(7).any(|it| it == b"solvent" || it == b"balance"));
     }
     let (backup, generation) = (Home::on(None), format!("SELECT MAX(time) FROM {BLOCKS}"));
-    let (expected, stored) = (search(&home, "c7"), sql(&home, &generation));
+    let (expected, stored) = (search(&home, "c7"), first(&home, &generation));
     home.ok(&["rotate-key"]);
     home.ok(&["backup", backup.path().to_str().unwrap(), "--with-key"]);
-    assert_eq!((search(&backup, "c7"), sql(&backup, &generation)), (expected, stored));
+    assert_eq!((search(&backup, "c7"), first(&backup, &generation)), (expected, stored));
 
     home.call("logic.forget", json!({"entity": "a7", "erase": true}));
-    assert_eq!(sql(&home, &format!("SELECT COUNT(*) FROM {BLOCKS}")), "0");
+    assert_eq!(first(&home, &format!("SELECT COUNT(*) FROM {BLOCKS}")), Sql::Integer(0));
     assert_eq!(search(&home, "a7"), [""; 0]);
     home.call("logic.clear", json!({}));
     assert_eq!(search(&home, "a8"), [""; 0]);
-    assert_eq!(sql(&home, &format!("SELECT SUM(LENGTH(sealed)) < 1000 FROM {BLOCKS}")), "1");
+    assert_eq!(first(&home, &format!("SELECT SUM(LENGTH(sealed)) < 1000 FROM {BLOCKS}")), Sql::Integer(1));
 }
 
 #[test]
 fn the_index_moves_to_postgresql_and_back_and_is_not_built_again() {
     let Some(database) = postgresql::Server::shared().unwrap() else { return };
-    let Some(mut home) = searched_on_sqlite() else { return };
+    let mut home = searched_on_sqlite();
     let (url, generation) = (database.create_database().unwrap(), format!("SELECT MAX(time) FROM {BLOCKS}"));
-    let (expected, stored) = (search(&home, "c7"), sql(&home, &generation));
+    let (expected, stored) = (search(&home, "c7"), first(&home, &generation));
     home.ok(&["migrate", &url]);
     home.point_at(Some(url));
     assert_eq!(search(&home, "c7"), expected);
@@ -160,5 +157,5 @@ fn the_index_moves_to_postgresql_and_back_and_is_not_built_again() {
     }
     home.ok(&["migrate", "sqlite"]);
     home.point_at(None);
-    assert_eq!((search(&home, "c7 iguana5"), sql(&home, &generation)), (expected, stored));
+    assert_eq!((search(&home, "c7 iguana5"), first(&home, &generation)), (expected, stored));
 }
