@@ -33,9 +33,9 @@ pub use export::{ExportMark, ExportPart};
 pub use gate::{Dispatched, FailedCall, Gate, ProofCall, SentCall, ToolCalls, ToolReply, ToolRequest};
 pub use inspect::clause_text;
 pub use memory::{
-    Consequences, Declaration, Described, Difference, Erased, Held, Moment, Name, Overview, Refactored,
-    References, Restored, Revision, SnapshotEntry, SourceEntry, Target, Violation, described, is_schema,
-    time_text,
+    Consequences, Declaration, Described, Difference, Erased, Held, Moment, Name, Naming, Overview,
+    Refactored, References, Restored, Revision, SnapshotEntry, SourceEntry, Target, Violation, described,
+    is_schema, time_text,
 };
 pub use query::{LONGEST_PIPELINE, fingerprint, read_together};
 pub use release::{

@@ -37,7 +37,7 @@ pub enum Locale {
 pub struct Reading {
     pub kind: Type,
     notation: Notation,
-    /// For text that is all dates.
+    /// For text that holds dates.
     dates: Option<Spelling>,
 }
 
@@ -190,15 +190,8 @@ impl Reading {
     ) -> Result<(Self, Option<String>)> {
         let (reading, note) = Self::narrowest(name, values.clone(), locale)?;
         if reading.kind == Type::Text {
-            if let dates @ Some(_) = Spelling::of(name, values.clone(), order)? {
-                return Ok((Self { dates, ..reading }, None));
-            }
-            let as_written = |why| {
-                format!(
-                    "the dates in the column `{name}` stay as written, and do not sort in order, since {why}"
-                )
-            };
-            return Ok((reading, Spelling::obstacle(values, order).map(as_written).or(note)));
+            let (dates, remark) = Spelling::of(name, values, order)?;
+            return Ok((Self { dates, ..reading }, remark.or(note.filter(|_| dates.is_none()))));
         }
         if reading.kind == Type::Float
             && let Some([(line, text), (other_line, other)]) = reading.notation.merged(values)
@@ -276,7 +269,9 @@ impl Reading {
     pub fn write(self, text: &str, out: &mut Builder) -> Option<()> {
         match self.kind {
             _ if text.is_empty() => out.atom("null"),
-            Type::Text if let Some(dates) = self.dates => out.atom(&dates.read(text)?),
+            Type::Text if let Some(dates) = self.dates => {
+                out.atom(dates.read(text).as_deref().unwrap_or(text))
+            }
             Type::Text | Type::Json => out.atom(text),
             Type::Boolean => out.atom(truth(text)?),
             Type::Float => {

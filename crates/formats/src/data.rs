@@ -1,6 +1,6 @@
 //! What a file becomes, and the one way in which rows become facts.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{HashMap, HashSet};
 
 use cells_syntax::{Builder, Indicator, TermRef};
 use serde::Serialize;
@@ -38,6 +38,18 @@ impl Table {
     pub fn names(&self) -> Vec<String> {
         self.columns.iter().map(|column| column.name.clone()).collect()
     }
+
+    /// Where it has each of these names, if it has just those.
+    pub fn places_of(&self, names: &[String]) -> Option<Vec<usize>> {
+        // Keys of JSON may differ in their spelling alone, so that is tried first.
+        [str::to_string, plain_name].into_iter().filter(|_| names.len() == self.columns.len()).find_map(
+            |key| {
+                let mut places: HashMap<_, _> =
+                    self.columns.iter().map(|it| key(&it.name)).zip(0..).collect();
+                names.iter().map(|name| places.remove(&key(name))).collect()
+            },
+        )
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -68,23 +80,10 @@ impl Data {
         })
     }
 
-    /// Puts a table's columns in the order of these names, if it has just those. Says whether any moved.
-    pub fn arrange(&mut self, table: usize, names: &[String]) -> bool {
+    /// Puts the columns of a table that is a predicate in an order that [`Table::places_of`] gave.
+    pub fn arrange(&mut self, table: usize, order: &[usize]) {
         let Table { predicate: Some(predicate), rows, columns, offset } = &mut self.tables[table] else {
-            return false;
-        };
-        let mut places: HashMap<String, VecDeque<usize>> = HashMap::new();
-        // Keys of JSON that differ only in their spelling go by that, where they can.
-        let spelled: HashSet<&str> = columns.iter().map(|column| &*column.name).collect();
-        let is_exact = names.iter().all(|name| spelled.contains(&**name));
-        let key = |name: &str| if is_exact { name.into() } else { plain_name(name) };
-        (0..)
-            .zip(&*columns)
-            .for_each(|(place, it)| places.entry(key(&it.name)).or_default().push_back(place));
-        let order: Option<Vec<usize>> =
-            names.iter().map(|name| places.get_mut(&key(name))?.pop_front()).collect();
-        let Some(order) = order.filter(|it| it.len() == columns.len() && !it.is_sorted()) else {
-            return false;
+            return;
         };
         *columns = order.iter().map(|&place| columns[place].clone()).collect();
         let (mut fact, mut start) = (Builder::default(), *offset);
@@ -97,7 +96,15 @@ impl Data {
             start += bytes.len();
             fact.clear();
         }
-        true
+    }
+
+    /// Refuses a type for a column that none of the file's tables has.
+    pub(crate) fn with_every_type_used(self, options: &Options) -> Result<Self> {
+        let names = || self.tables.iter().flat_map(|table| &table.columns).map(|column| &*column.name);
+        if !self.tables.is_empty() {
+            options.types.keys().try_for_each(|wanted| find(names(), wanted).map(drop))?;
+        }
+        Ok(self)
     }
 
     pub(crate) fn push(&mut self, fact: &mut Builder) {

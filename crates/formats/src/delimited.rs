@@ -39,7 +39,7 @@ pub fn read_delimited(text: &str, name: &str, usual: u8, options: &Options) -> R
     };
     let mut data = Data::default();
     read_sheet(text, delimiter, lines_before)?.add_to(&mut data, name, locale, options)?;
-    Ok(data)
+    data.with_every_type_used(options)
 }
 
 fn reader<R: io::Read>(text: R, delimiter: u8) -> csv::Reader<R> {

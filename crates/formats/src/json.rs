@@ -40,7 +40,7 @@ pub fn read_json(text: &str, name: &str, mapping: &impl Mapping, options: &Optio
         }
         _ => reader.list(name, &values)?,
     }
-    Ok(reader.data)
+    reader.data.with_every_type_used(options)
 }
 
 /// Refuses JSON in which an object has a key twice, since readers differ on which value counts.
@@ -190,8 +190,9 @@ impl<M: Mapping> Reader<'_, M> {
             records.columns[column].kind = records.common_type(column);
         }
         for (wanted, kind) in &options.types {
-            let column = find(records.columns.iter().map(|column| &*column.name), wanted)?;
-            records.columns[column].kind = *kind;
+            if let Ok(column) = find(records.columns.iter().map(|column| &*column.name), wanted) {
+                records.columns[column].kind = *kind;
+            }
         }
         self.data.add_table(name, records.columns.clone(), &records, options)
     }

@@ -125,7 +125,9 @@ impl Sheet {
         }
         let mut given = vec![None; names.len()];
         for (wanted, kind) in &options.types {
-            given[find(names.iter().map(String::as_str), wanted)?] = Some(*kind);
+            if let Ok(column) = find(names.iter().map(String::as_str), wanted) {
+                given[column] = Some(*kind);
+            }
         }
         let (mut columns, mut readings) = (Vec::new(), Vec::new());
         for ((column, name), given) in (margin..).zip(names).zip(given) {

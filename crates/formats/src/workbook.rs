@@ -46,7 +46,7 @@ pub fn read_workbook(bytes: &[u8], name: &str, options: &Options) -> Result<Data
             ..error
         })?;
     }
-    Ok(data)
+    data.with_every_type_used(options)
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {

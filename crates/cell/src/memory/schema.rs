@@ -10,6 +10,7 @@ use cells_syntax::{Indicator, Term, TermRef};
 use foldhash::HashSet;
 use serde::Serialize;
 
+use super::columns::has_moved;
 use super::{each_row, invalid};
 use crate::write::{Part, Transaction};
 use crate::{Added, Assert, Cell, Committed, Error, Prolog, Result, Rights};
@@ -92,16 +93,21 @@ pub struct Described {
     pub keys: Vec<Vec<usize>>,
 }
 
+/// What a description is about, its names for the arguments if it has them all, and its text.
+pub(super) fn description(fact: TermRef<'_>) -> Option<(Indicator, Option<Vec<String>>, &str)> {
+    let [head, about] = fact.matches(DESCRIPTION)?;
+    let names = head.args().map(|it| it.as_text().map(String::from)).collect();
+    Some((head.indicator()?, names, about.as_text()?))
+}
+
 /// The last description stands, but a file's bare column names only fill in what one with a text leaves unnamed.
 pub fn described(draft: &Draft) -> Result<BTreeMap<Indicator, Described>> {
     let mut all = BTreeMap::<Indicator, Described>::new();
     each_row(draft, &Indicator::new(DESCRIPTION, 2), |row| {
-        if let Some([head, about]) = row.term.matches(DESCRIPTION)
-            && let (Some(predicate), Some(about)) = (head.indicator(), about.as_text())
+        if let Some((predicate, names, about)) = description(row.term)
             && let known = all.entry(predicate).or_default()
             && (known.description.is_empty() || !about.is_empty() || known.arguments.is_empty())
         {
-            let names: Option<_> = head.args().map(|it| it.as_text().map(String::from)).collect();
             known.arguments = names.unwrap_or_else(|| std::mem::take(&mut known.arguments));
             if !about.is_empty() {
                 known.description = about.into();
@@ -150,6 +156,23 @@ impl Declaration {
 }
 
 impl Transaction<'_> {
+    /// Removes the descriptions that a new one replaces. A file's names stay if they agree, to guide its next load.
+    fn make_way_for(&mut self, new: &Term, predicate: &Indicator, arguments: &[String]) -> Result<()> {
+        let (descriptions, mut replaced, mut is_stored) = (Indicator::new(DESCRIPTION, 2), Vec::new(), false);
+        each_row(self.draft, &descriptions, |row| {
+            if row.term == new.as_ref() {
+                is_stored = true;
+            } else if row.term.args().next().and_then(TermRef::indicator).as_ref() == Some(predicate) {
+                let agrees = matches!(description(row.term), Some((_, Some(names), "")) if !has_moved(&names, arguments));
+                // The last one stands, so none may follow the new one.
+                let stays = agrees && !is_stored && !row.held.is_by(&self.cell.caller.user);
+                replaced.extend((!stays).then_some(row.position));
+            }
+            Ok(())
+        })?;
+        Ok(replaced.into_iter().try_for_each(|it| self.draft.remove(&descriptions, it).map(drop))?)
+    }
+
     /// Makes a source hold a part's clauses and its descriptions, and counts only the clauses.
     pub fn replace_described(&mut self, source: &Source, part: &Part) -> Result<Replaced> {
         let (mut old, mut kept) = (0, 0);
@@ -177,19 +200,8 @@ impl Cell<'_> {
         self.require(Rights::Rules)?;
         self.transact(|transaction| {
             for declaration in declarations {
-                if let Declaration::Description { predicate, .. } = declaration {
-                    let (descriptions, mut older) = (Indicator::new(DESCRIPTION, 2), Vec::new());
-                    each_row(transaction.draft, &descriptions, |row| {
-                        let is_about =
-                            row.term.args().next().and_then(TermRef::indicator).as_ref() == Some(predicate);
-                        older.extend(
-                            (is_about && row.term != declaration.to_fact().as_ref()).then_some(row.position),
-                        );
-                        Ok(())
-                    })?;
-                    older
-                        .into_iter()
-                        .try_for_each(|it| transaction.draft.remove(&descriptions, it).map(drop))?;
+                if let Declaration::Description { predicate, arguments, .. } = declaration {
+                    transaction.make_way_for(&declaration.to_fact(), predicate, arguments)?;
                 }
             }
             let mut clauses: Vec<Prolog> = declarations.iter().map(|it| it.to_fact().into()).collect();

@@ -39,7 +39,7 @@ impl Cell<'_> {
                 (reading, read_with) = read(transaction.syntax()?)?;
             }
             progress(Progress::Storing);
-            transaction.add(&reading)
+            transaction.add_loaded(&reading)
         })
     }
 
@@ -170,7 +170,7 @@ impl<'a> Transaction<'a> {
         self.add(&Reading::of_assertion(assert, self.syntax()?)?)
     }
 
-    fn add(&mut self, reading: &Reading) -> Result<Added> {
+    pub fn add(&mut self, reading: &Reading) -> Result<Added> {
         self.cell.require(Rights::Facts)?;
         self.set_syntax(&reading.syntax)?;
         let mut added = Added { installed: self.install_for(reading)?, ..Added::default() };

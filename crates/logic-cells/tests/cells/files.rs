@@ -82,11 +82,74 @@ fn a_column_keeps_its_place_when_its_file_moves_it() {
     assert_eq!(clauses(&home), all);
 
     let unclear = load("payee,sum,payer\nbob,5,ann\n").with_status(2);
-    assert_contains(unclear.stderr, &["payer, payee, amount in the cell, but payee, sum, payer in pay.csv"]);
+    assert_contains(
+        unclear.stderr,
+        &["payer, payee, amount in the cell, but payee, sum, payer in", "pay.csv"],
+    );
     assert_eq!(load("payer,payee,sum\nann,bob,5\nbob,cy,1200\n").stderr, "");
     assert_eq!(clauses(&home), all);
     home.call("logic.declare", json!({"predicate": "pay/3", "arguments": ["sum", "payer", "payee"]}));
     assert_contains(load("payer,payee,sum\nann,bob,5\n").stdout, &["pay(5, ann, bob)"]);
+}
+
+#[test]
+fn a_file_follows_its_own_names_whatever_else_has_named_the_predicate() {
+    let declare = json!({"predicate": "pay/2", "arguments": ["from", "to"], "description": "Who paid"});
+    let import = |data, format| json!({"data": data, "format": format, "predicate": "pay"});
+    for (tool, arguments) in [
+        ("logic.declare", declare),
+        ("logic.import", import("from,to\ncy,di", "csv")),
+        ("logic.import", import(r#"[["cy", "di"]]"#, "json")),
+    ] {
+        let home = Home::new();
+        home.ok(&["load", "default", home.file("pay.csv", "payer,payee\nann,bob\n")]);
+        home.call(tool, arguments);
+        home.ok(&["load", "default", home.file("pay.csv", "payee,payer\nbob,ann\n")]);
+        assert_eq!(home.rows("pay(A, B), A \\== cy"), json!([{"A": "ann", "B": "bob"}]));
+    }
+}
+
+#[test]
+fn a_description_with_a_text_sets_the_order_and_no_load_contradicts_it() {
+    let home = Home::new();
+    let table = home.file("pay.csv", "payer,payee\nann,bob\n");
+    let schema = home.file("schema.pl", "predicate_description(pay(payee, payer), 'Who paid').");
+    for files in [[schema, table], [table, schema]] {
+        let run = home.cells(&["load", "default", files[0], files[1]]).with_status(2);
+        assert_contains(run.stderr, &["payee, payer in the cell, but payer, payee in"]);
+    }
+    for file in [table, schema, table] {
+        home.ok(&["load", "default", file]);
+    }
+    assert_eq!(clauses(&home), "pay(bob, ann).");
+}
+
+#[test]
+fn a_table_that_changes_its_width_or_its_name_leaves_no_rule_without_facts() {
+    let home = Home::new();
+    let load =
+        |text, more: &[&str]| home.cells(&[&["load", "default", home.file("ban.csv", text)], more].concat());
+    load("who\nann\n", &[]).with_status(0);
+    let wider = load("who,why\nann,spam\n", &[]).with_status(0);
+    assert_contains(wider.stderr, &["filled ban/1, and now fills ban/2"]);
+    home.ok(&["load", "default", home.file("rules.pl", "welcome(P) :- \\+ ban(P, _).")]);
+    let widest = "who,why,by\nann,spam,cy\n";
+    for run in [load(widest, &[]), load("who,why\nann,spam\n", &["--predicate", "other"])] {
+        assert_contains(run.with_status(2).stderr, &["filled ban/2", "welcome(P)"]);
+        assert_eq!(home.rows("welcome(ann)"), json!([]));
+    }
+    load(widest, &[home.file("rules.pl", "welcome(P) :- \\+ ban(P, _, _).")]).with_status(0);
+    home.ok(&["assert", "default", "ban(P, W, B) :- ban(P, W, B, _)"]);
+    load("who,why,by,at\nann,spam,cy,noon\n", &[]).with_status(0);
+    assert_eq!((home.rows("welcome(ann)"), home.rows("welcome(bob)")), (json!([]), json!([{}])));
+}
+
+#[test]
+fn a_type_may_be_for_one_table_of_several() {
+    let (home, text) = (Home::new(), r#"{"a": [{"zip": 1}], "b": [{"n": 2}]}"#);
+    assert_eq!(facts("t.json", text, &["--types", "zip=text"]), "a('1').\nb(2).");
+    let run = home.cells(&["load", "default", home.file("t.json", text), "--types", "zap=text"]);
+    assert_contains(run.with_status(2).stderr, &["no column `zap`, only zip, n"]);
 }
 
 #[test]
@@ -112,10 +175,10 @@ fn dates_become_iso_however_they_are_written() {
         ["March 5, 2027", "December 31, 2026"],
         ["2027-03-05", "12/31/2026"],
     ] {
-        let text = format!("n\td\n1\t{first}\n2\t\n3\t{second}\n");
+        let text = format!("n\td\n1\t{first}\n2\tnever\n3\t{second}\n");
         assert_eq!(
             facts("t.tsv", &text, &[]),
-            "t(1, '2027-03-05').\nt(2, null).\nt(3, '2026-12-31').",
+            "t(1, '2027-03-05').\nt(2, never).\nt(3, '2026-12-31').",
             "{text}"
         );
     }
@@ -130,16 +193,24 @@ fn dates_become_iso_however_they_are_written() {
     assert_eq!(facts("t.csv", unclear, &["--types", "d=text"]), "t('01/01/2027').\nt('03/05/2027').");
     let home = Home::new();
     home.call("logic.import", json!({"data": unclear, "format": "csv", "predicate": "t", "dates": "mdy"}));
+    let load = |more: &[&str]| {
+        home.cells(&[&["load", "other", home.file("t.csv", "d\n10-20-2000\n")], more].concat())
+    };
+    assert_contains(load(&[]).stderr, &["read as the date 2000-10-20", "d=text"]);
+    assert_contains(load(&["--dates", "dmy"]).with_status(2).stderr, &["the other order"]);
     assert_eq!(clauses(&home), "t('2027-01-01').\nt('2027-03-05').");
 }
 
 #[test]
 fn what_is_not_all_dates_stays_as_written() {
     for (values, warning) in [
-        (["31/12/2026", "30/02/2027"], "line 3 has `30/02/2027`"),
-        (["5 Mar 2027", "soon"], "line 3 has `soon`"),
-        (["31/12/2026", "12/31/2026"], "do not sort in order"),
-        (["31/12/55", "01/02/03"], "century of `31/12/55` on line 2"),
+        (["31/12/2026", "30/02/2027"], "`30/02/2027` on line 3 cannot be read"),
+        (["31/12/2026", "12/31/2026"], "may not sort in order"),
+        (["12.31.2026", "1.13.2027"], "may not sort in order"),
+        (["31/12/55", "01/02/03"], "`31/12/55` on line 2 has no century"),
+        (["31.12.26", "01.02.27"], "has no century"),
+        (["31-Dec-26", "01-Feb-27"], "has no century"),
+        (["1.2.10", "1.2.11"], ""),
         (["6.1.7601", "6.3.9600"], ""),
         (["2023.1.2", "2024.2.1"], ""),
         (["2027-03-05T10:00:00.500Z", "2027-03-06"], ""),

@@ -32,52 +32,40 @@ pub(crate) fn join(mut inputs: Vec<Input>, cell: &Cell<'_>) -> Result<Joined> {
 }
 
 /// Rules read arguments by place, so a column goes where the cell has its name, or else the load's first table.
+/// The cell refuses the columns that then still disagree with it.
 fn arrange_columns(inputs: &mut [Input], cell: &Cell<'_>) -> Result<()> {
-    let described = cell.described()?;
+    let namings = cell.namings()?;
     let mut firsts = HashMap::<Indicator, (Vec<String>, String)>::new();
     for input in inputs {
         for index in 0..input.data.tables.len() {
             let table = &input.data.tables[index];
             let is_named = (1..).zip(&table.columns).any(|(n, it)| it.name != format!("column_{n}"));
             let Some(predicate) = table.predicate.clone().filter(|_| is_named) else { continue };
-            let first = firsts.get(&predicate);
-            let known = first.map(|it| &it.0).or(described.get(&predicate).map(|it| &it.arguments));
-            let known = known.map_or(&[][..], Vec::as_slice);
-            if input.data.arrange(index, known) {
-                let order = known.join(", ");
-                input.data.notes.push(format!("the columns were put in the order of {predicate}: {order}"));
+            let mut known = Vec::from_iter(namings.iter().filter(|it| it.predicate == predicate));
+            known.sort_by_key(|it| it.rank(input.source.as_deref()));
+            let first = firsts.get(&predicate).map(|it| &it.0);
+            let mut orders = first.into_iter().chain(known.iter().map(|it| &it.arguments));
+            if let Some(order) = orders.find_map(|names| table.places_of(names)).filter(|it| !it.is_sorted())
+            {
+                input.data.arrange(index, &order);
+                let names = input.data.tables[index].names().join(", ");
+                input.data.notes.push(format!("the columns were put in the order of {predicate}: {names}"));
             }
-            let names = input.data.tables[index].names();
+            let (names, file) = (input.data.tables[index].names(), input.name());
+            let (first, other) =
+                firsts.entry(predicate.clone()).or_insert_with(|| (names.clone(), file.into()));
             let [old, new] =
-                [known, &names].map(|names| Vec::from_iter(names.iter().map(|it| plain_name(it))));
-            let refusal = |other: &str, hint| {
-                let (old, new, file) = (old.join(", "), new.join(", "), input.name());
+                [first, &names].map(|names| Vec::from_iter(names.iter().map(|it| plain_name(it))));
+            if old != new {
+                let (old, new) = (old.join(", "), new.join(", "));
                 let message =
                     format!("cannot load {predicate}: its columns are {old} in {other}, but {new} in {file}");
-                Err(Error::new(Code::InvalidFile, message).hint(hint))
-            };
-            match first {
-                Some((_, file)) if old != new => {
-                    return refusal(file, "give the tables the same columns, or a predicate each");
-                }
-                Some(_) => {}
-                None if has_moved(&old, &new) => {
-                    return refusal(
-                        "the cell",
-                        "give each column its old name or its old place, or name the new `arguments` with logic.declare",
-                    );
-                }
-                None => drop(firsts.insert(predicate, (names, input.name().into()))),
+                return Err(Error::new(Code::InvalidFile, message)
+                    .hint("give the tables the same columns, or a predicate each"));
             }
         }
     }
     Ok(())
-}
-
-/// Whether a name is in another place. A column that is only renamed has not moved.
-fn has_moved(old: &[String], new: &[String]) -> bool {
-    let known: HashSet<_> = old.iter().collect();
-    new.iter().zip(old).any(|(name, before)| name != before && known.contains(name))
 }
 
 /// An entity that an earlier file names is asserted after the files, so that it is one fact which both hold.
