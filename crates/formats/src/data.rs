@@ -18,6 +18,8 @@ pub struct Data {
     /// Terms laid end to end.
     pub facts: Vec<u8>,
     pub tables: Vec<Table>,
+    /// The names of the predicates whose list is empty, and so shows no columns.
+    pub empty_lists: Vec<String>,
     /// What was decided or left out, for the user to check.
     pub notes: Vec<String>,
 }
@@ -37,6 +39,11 @@ pub struct Table {
 impl Table {
     pub fn names(&self) -> Vec<String> {
         self.columns.iter().map(|column| column.name.clone()).collect()
+    }
+
+    /// Whether its columns have names, and not only numbers.
+    pub fn is_named(&self) -> bool {
+        (1..).zip(&self.columns).any(|(number, column)| column.name != format!("column_{number}"))
     }
 
     /// Where it has each of these names, if it has just those.

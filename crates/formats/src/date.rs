@@ -7,13 +7,13 @@ use crate::column::Value;
 use crate::{DateOrder, Error, Result};
 
 /// Those that differ only in the order of day and month say which they have.
-const SPELLINGS: [Spelling; 14] = [
+const SPELLINGS: [Spelling; 16] = [
     Spelling("%d/%m/%Y", Some(DateOrder::Dmy)),
     Spelling("%m/%d/%Y", Some(DateOrder::Mdy)),
     Spelling("%d-%m-%Y", Some(DateOrder::Dmy)),
     Spelling("%m-%d-%Y", Some(DateOrder::Mdy)),
-    // With the month first, these would more often be versions.
     Spelling("%d.%m.%Y", Some(DateOrder::Dmy)),
+    Spelling(OFTEN_VERSIONS, Some(DateOrder::Mdy)),
     Spelling("%Y-%m-%d", None),
     Spelling("%Y/%m/%d", None),
     Spelling("%d %b %Y", None),
@@ -23,7 +23,11 @@ const SPELLINGS: [Spelling; 14] = [
     Spelling("%B %d, %Y", None),
     Spelling("%b %d %Y", None),
     Spelling("%B %d %Y", None),
+    Spelling("%A, %B %d, %Y", None),
 ];
+
+/// So it is read only when asked for.
+const OFTEN_VERSIONS: &str = "%m.%d.%Y";
 
 const TIMES: [&str; 4] = ["%H:%M:%S%.f", "%H:%M", "%I:%M:%S%.f %p", "%I:%M %p"];
 
@@ -41,8 +45,8 @@ impl Spelling {
         // `n/a` may stand among dates, and a workbook may mix its own, which are ISO, with typed ones.
         let local = values.filter(|(_, text)| text.contains(|c: char| c.is_ascii_digit()) && !is_iso(text));
         let Some((line, text)) = local.clone().next() else { return Ok((None, None)) };
-        let fitting =
-            SPELLINGS.into_iter().filter(|it| local.clone().all(|value| it.read(value.1).is_some()));
+        let allowed = SPELLINGS.into_iter().filter(|it| it.0 != OFTEN_VERSIONS || order == it.1);
+        let fitting = allowed.filter(|it| local.clone().all(|value| it.read(value.1).is_some()));
         let (wanted, contrary): (Vec<_>, Vec<_>) =
             fitting.partition(|it| it.1.zip(order).is_none_or(|(own, wanted)| own == wanted));
         match wanted[..] {
@@ -87,6 +91,10 @@ impl Spelling {
     }
 }
 
+pub fn is_date(text: &str) -> bool {
+    is_iso(text) || SPELLINGS.iter().any(|spelling| spelling.read(text).is_some())
+}
+
 fn is_iso(text: &str) -> bool {
     let digit = u8::is_ascii_digit;
     matches!(text.as_bytes(), [a, b, c, d, b'-', e, f, b'-', g, h, rest @ ..]
@@ -97,7 +105,7 @@ fn is_iso(text: &str) -> bool {
 fn obstacle<'a>(name: &str, values: impl Iterator<Item = Value<'a>> + Clone) -> Option<String> {
     let first = || values.clone().take(100);
     let fits = |spelling: &Spelling| first().filter(|value| spelling.read(value.1).is_some()).count();
-    let best = SPELLINGS.into_iter().max_by_key(fits)?;
+    let best = SPELLINGS.into_iter().filter(|it| it.0 != OFTEN_VERSIONS).max_by_key(fits)?;
     let alike =
         first().filter(|value| best.read(value.1).is_some() || year_digits(value.1).is_some()).count();
     let (line, text) = values.clone().find(|value| best.read(value.1).is_none())?;

@@ -144,6 +144,9 @@ impl<M: Mapping> Reader<'_, M> {
     }
 
     fn list(&mut self, name: &str, items: &[Value]) -> Result<()> {
+        if items.is_empty() {
+            self.data.empty_lists.push(self.options.predicate.clone().unwrap_or_else(|| plain_name(name)));
+        }
         let is_shaped = self.options.predicate.is_some() || self.options.entity.is_some();
         let facts_of = |item: &Value| {
             let object = item.as_object().filter(|_| !is_shaped)?;

@@ -6,6 +6,7 @@ use cells_syntax::Builder;
 
 use crate::column::{Locale, Reading, is_number};
 use crate::data::{MOST_CELLS, Rows, WIDEST, find, too_large};
+use crate::date::is_date;
 use crate::{Column, Data, Error, Options, Result, plain_name};
 
 /// The most lines of title that may stand above a header.
@@ -145,9 +146,15 @@ impl Sheet {
     }
 
     fn check_header(&self, header: Row, rows: &[Row], options: &Options) -> Result<()> {
-        if let Some(number) = self.cells(header).find(|cell| options.header.is_none() && is_number(cell)) {
-            let error =
-                Error::new(format!("the first row holds `{number}`, so it may be data and no header"));
+        // Dates do name columns of amounts.
+        let is_data = |&(column, cell): &(usize, &str)| {
+            is_number(cell)
+                || (is_date(cell) && rows.first().is_some_and(|&row| is_date(self.cell(row, column))))
+        };
+        if let Some((_, value)) =
+            self.cells(header).enumerate().find(|it| options.header.is_none() && is_data(it))
+        {
+            let error = Error::new(format!("the first row holds `{value}`, so it may be data and no header"));
             return Err(error.at(header.line).hint("set the option `header` to true or to false"));
         }
         match rows.iter().find(|row| row.width > header.width) {

@@ -17,7 +17,7 @@ pub struct Shape {
     /// Make each row an entity named by this column, and its other columns attributes
     #[arg(long, value_name = "COLUMN", conflicts_with = "predicate")]
     entity: Option<String>,
-    /// Whether the first row names the columns [default: true, unless it holds a number]
+    /// Whether the first row names the columns [default: true, unless it looks like data]
     #[arg(long, value_name = "true|false")]
     header: Option<bool>,
     /// What separates fields [default: whichever of , ; | and tab fits]

@@ -1,17 +1,19 @@
 //! What keeps a table's columns under the rules that read them by place, from one load to the next.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use cells_store::{Draft, Held};
-use cells_syntax::{Indicator, TermRef};
+use cells_store::{Draft, Held, Replaced, Source};
+use cells_syntax::{Indicator, Term, TermRef};
 use foldhash::HashSet;
 
-use super::schema::{DESCRIPTION, description};
+use super::schema::{DESCRIPTION, description, is_schema};
 use super::sites::sites;
 use super::{each_row, predicates, row_text};
 use crate::query::is_defined;
-use crate::write::{Part, Reading, Transaction};
-use crate::{Added, Cell, Code, Error, Result, Warning};
+use crate::stored::is_typed_fact;
+use crate::write::{Part, Transaction};
+use crate::{Cell, Code, Error, Result, Warning};
 
 /// One description's names for a predicate's arguments. Each file may have its own.
 pub struct Naming {
@@ -25,7 +27,12 @@ pub struct Naming {
 impl Naming {
     /// The least is the one that a table of this source should follow.
     pub fn rank(&self, source: Option<&str>) -> impl Ord + use<> {
-        (!self.is_explained, !source.is_some_and(|it| self.held.is_by(it)))
+        (!self.is_explained, !self.is_table_of(source))
+    }
+
+    /// Whether a table of this source gave it.
+    pub fn is_table_of(&self, source: Option<&str>) -> bool {
+        !self.is_explained && source.is_some_and(|it| self.held.is_by(it))
     }
 }
 
@@ -60,39 +67,83 @@ impl Cell<'_> {
     }
 }
 
+/// What a part's source had loaded before it.
+#[derive(Default)]
+pub struct Earlier {
+    namings: Vec<Naming>,
+    /// The predicates that it no longer fills, and those that it now fills in their place.
+    lost: BTreeSet<Indicator>,
+    gained: BTreeSet<Indicator>,
+}
+
 impl Transaction<'_> {
-    /// Adds what a load has read, unless its tables would change what the cell's rules see in each argument.
-    pub fn add_loaded(&mut self, reading: &Reading) -> Result<Added> {
-        if reading.parts.iter().all(|part| part.descriptions.is_empty()) {
-            return self.add(reading);
+    /// Makes a source hold a part's clauses and its descriptions, and counts only the clauses.
+    pub fn replace_described(&mut self, source: &Source, part: &Part) -> Result<(Replaced, Earlier)> {
+        if part.descriptions.is_empty() {
+            return Ok((self.draft.replace(source, part.clauses())?, Earlier::default()));
         }
-        let before = namings(self.draft)?;
-        let mut added = self.add(reading)?;
-        let after = namings(self.draft)?;
-        let filled: HashSet<_> = reading.parts.iter().flat_map(tables).map(|table| table.0).collect();
-        for part in &reading.parts {
-            let is_own = |it: &&Naming| part.source.as_ref().is_some_and(|source| it.held.is_by(source));
-            let own = Vec::from_iter(before.iter().filter(is_own).filter(|it| !it.is_explained));
+        let earlier = self.loaded_before(&source.name, part)?;
+        // Descriptions must not expire with their rows, since the next load follows them.
+        let (along, apart) =
+            part.descriptions.split_at(if source.expires.is_some() { 0 } else { part.descriptions.len() });
+        let (mut old, mut kept) = (0, 0);
+        each_row(self.draft, &Indicator::new(DESCRIPTION, 2), |row| {
+            let is_own = row.held.is_by(&source.name);
+            old += u64::from(is_own);
+            kept += u64::from(is_own && along.iter().any(|it| it.as_ref() == row.term));
+            Ok(())
+        })?;
+        let all = self.draft.replace(source, part.clauses().chain(along.iter().map(Term::as_ref)))?;
+        for description in apart {
+            self.draft.assert(description.as_ref(), &Source { expires: None, ..source.clone() })?;
+        }
+        let clauses = Replaced {
+            added: (all.added + kept).saturating_sub(along.len() as u64),
+            kept: all.kept.saturating_sub(kept),
+            removed: (all.removed + kept).saturating_sub(old),
+        };
+        Ok((clauses, earlier))
+    }
+
+    fn loaded_before(&mut self, source: &str, part: &Part) -> Result<Earlier> {
+        let mut namings = namings(self.draft)?;
+        namings.retain(|it| it.is_table_of(Some(source)));
+        let mut old = BTreeSet::from_iter(namings.iter().map(|it| it.predicate.clone()));
+        let new = BTreeSet::from_iter(tables(part).map(|table| table.0));
+        if !new.is_subset(&old) {
+            // A declaration may have replaced the source's description.
+            let held = self.draft.held_by(source)?.into_iter().map(|clause| clause.0);
+            old.extend(held.filter(|it| !is_schema(it) && !is_typed_fact(it)));
+        }
+        Ok(Earlier { namings, lost: &old - &new, gained: &new - &old })
+    }
+
+    /// Refuses tables that have changed what the cell's rules see. Each comes with what its source held.
+    pub fn check_tables(&mut self, parts: &[(&Part, Earlier)]) -> Result<Vec<Warning>> {
+        if parts.is_empty() {
+            return Ok(Vec::new());
+        }
+        let (all, mut warnings) = (namings(self.draft)?, Vec::new());
+        for (part, Earlier { namings: own, lost, gained }) in parts {
             let name = part.source.as_deref().unwrap_or("the data");
             tables(part)
-                .try_for_each(|(predicate, names)| check_places(name, &predicate, &names, &own, &after))?;
-            // A table that is only gone may have no rows today. Beside a new one, it has changed its name or width.
-            let Some((new, _)) = tables(part).find(|table| own.iter().all(|it| it.predicate != table.0))
-            else {
-                continue;
-            };
-            for old in own.iter().map(|it| &it.predicate).filter(|it| !filled.contains(it)) {
+                .try_for_each(|(predicate, names)| check_places(name, &predicate, &names, own, &all))?;
+            for old in lost.iter().filter(|old| !parts.iter().any(|other| other.1.gained.contains(old))) {
+                // A table that is only gone may have no rows today. Beside a new one, it has changed.
+                let Some(new) = gained.iter().find(|new| new.name == old.name).or(gained.first()) else {
+                    break;
+                };
                 let message = format!("{name} filled {old}, and now fills {new} instead");
                 if let Some(rule) = self.stranded_caller(old)? {
                     let message = format!("cannot load: {message}, which this rule would miss: {rule}");
                     return Err(Error::new(Code::InvalidFile, message).hint(
-                        "change the rule first or in the same load, or define the old predicate by a rule",
+                        "change the rule first or in the same load, or keep the name by the option `predicate` or `sheet`",
                     ));
                 }
-                added.warnings.push(Warning { code: "table".into(), message, place: None, hint: None });
+                warnings.push(Warning { code: "table".into(), message, place: None, hint: None });
             }
         }
-        Ok(added)
+        Ok(warnings)
     }
 
     /// A rule that calls a predicate which no rule defines.
@@ -119,20 +170,19 @@ fn check_places(
     source: &str,
     predicate: &Indicator,
     names: &[String],
-    own: &[&Naming],
+    own: &[Naming],
     after: &[Naming],
 ) -> Result<()> {
     let staying = after.iter().filter(|it| it.predicate == *predicate);
     let is_overruled =
         |old: &Naming| staying.clone().any(|it| it.is_explained && has_moved(&old.arguments, &it.arguments));
-    let last = own.iter().copied().filter(|it| it.predicate == *predicate && !is_overruled(it));
+    let last = own.iter().filter(|it| it.predicate == *predicate && !is_overruled(it));
     let Some(other) = staying.clone().chain(last).find(|it| has_moved(&it.arguments, names)) else {
         return Ok(());
     };
     let (old, new) = (other.arguments.join(", "), names.join(", "));
-    let message =
-        format!("cannot load {predicate}: its columns are {old} in the cell, but {new} in {source}");
+    let message = format!("cannot load {source}: the arguments of {predicate} would be both {old} and {new}");
     Err(Error::new(Code::InvalidFile, message).hint(
-        "give each column its old name or its old place, or first settle the order by the `arguments` of logic.declare",
+        "give each column its old name or its old place; or first, by itself, load a description or call logic.declare",
     ))
 }

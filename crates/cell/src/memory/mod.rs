@@ -20,7 +20,7 @@ mod watches;
 pub use archive::{Annotator, Holders, is_archive};
 use cells_store::{Draft, Row, Time};
 use cells_syntax::{Indicator, Syntax, TermRef};
-pub use columns::Naming;
+pub use columns::{Earlier, Naming};
 pub use erase::Erased;
 pub use history::{Difference, Moment, Restored, Revision, SnapshotEntry};
 pub use integrity::Violation;

@@ -5,14 +5,14 @@
 
 use std::collections::BTreeMap;
 
-use cells_store::{Draft, Replaced, Source};
+use cells_store::Draft;
 use cells_syntax::{Indicator, Term, TermRef};
 use foldhash::HashSet;
 use serde::Serialize;
 
 use super::columns::has_moved;
 use super::{each_row, invalid};
-use crate::write::{Part, Transaction};
+use crate::write::Transaction;
 use crate::{Added, Assert, Cell, Committed, Error, Prolog, Result, Rights};
 
 pub const KEY: &str = "single_valued";
@@ -171,26 +171,6 @@ impl Transaction<'_> {
             Ok(())
         })?;
         Ok(replaced.into_iter().try_for_each(|it| self.draft.remove(&descriptions, it).map(drop))?)
-    }
-
-    /// Makes a source hold a part's clauses and its descriptions, and counts only the clauses.
-    pub fn replace_described(&mut self, source: &Source, part: &Part) -> Result<Replaced> {
-        let (mut old, mut kept) = (0, 0);
-        if !part.descriptions.is_empty() {
-            each_row(self.draft, &Indicator::new(DESCRIPTION, 2), |row| {
-                let is_own = row.held.is_by(&source.name);
-                old += u64::from(is_own);
-                kept += u64::from(is_own && part.descriptions.iter().any(|it| it.as_ref() == row.term));
-                Ok(())
-            })?;
-        }
-        let all =
-            self.draft.replace(source, part.clauses().chain(part.descriptions.iter().map(Term::as_ref)))?;
-        Ok(Replaced {
-            added: (all.added + kept).saturating_sub(part.descriptions.len() as u64),
-            kept: all.kept.saturating_sub(kept),
-            removed: (all.removed + kept).saturating_sub(old),
-        })
     }
 }
 

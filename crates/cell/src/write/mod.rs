@@ -11,6 +11,7 @@ pub use reading::{Part, Reading, Rule, singleton_warning};
 
 use crate::batteries::keep_whole;
 use crate::batteries::weights::is_guard;
+use crate::memory::Earlier;
 use crate::query::Proved;
 use crate::threads::lock;
 use crate::{
@@ -39,7 +40,7 @@ impl Cell<'_> {
                 (reading, read_with) = read(transaction.syntax()?)?;
             }
             progress(Progress::Storing);
-            transaction.add_loaded(&reading)
+            transaction.add(&reading)
         })
     }
 
@@ -170,12 +171,13 @@ impl<'a> Transaction<'a> {
         self.add(&Reading::of_assertion(assert, self.syntax()?)?)
     }
 
-    pub fn add(&mut self, reading: &Reading) -> Result<Added> {
+    fn add(&mut self, reading: &Reading) -> Result<Added> {
         self.cell.require(Rights::Facts)?;
         self.set_syntax(&reading.syntax)?;
         let mut added = Added { installed: self.install_for(reading)?, ..Added::default() };
+        let mut tables = Vec::new();
         for part in &reading.parts {
-            let source = self.source_of(part);
+            let (source, mut earlier) = (self.source_of(part), Earlier::default());
             // Other weighted clauses may share a guard, so it must not expire with these.
             let lasting = Source { expires: None, ..source.clone() };
             let holder = |clause| if reading.is_weighted && is_guard(clause) { &lasting } else { &source };
@@ -188,7 +190,8 @@ impl<'a> Transaction<'a> {
             match part.merge {
                 _ if !part.holders.is_empty() => self.add_archived(part, source.clone(), &mut added)?,
                 Merge::Replace => {
-                    let replaced = self.replace_described(&source, part)?;
+                    let replaced;
+                    (replaced, earlier) = self.replace_described(&source, part)?;
                     added.asserted_count += replaced.added;
                     added.already_known += replaced.kept;
                     added.retracted += replaced.removed;
@@ -199,7 +202,7 @@ impl<'a> Transaction<'a> {
                         added.asserted_count += 1;
                     }
                     for description in &part.descriptions {
-                        self.draft.assert(description.as_ref(), &source)?;
+                        self.draft.assert(description.as_ref(), &lasting)?;
                     }
                 }
                 Merge::Distinct => {
@@ -212,6 +215,7 @@ impl<'a> Transaction<'a> {
                     }
                 }
             }
+            tables.extend((!part.descriptions.is_empty()).then_some((part, earlier)));
         }
         self.supersede(
             reading.parts.iter().flat_map(Part::clauses),
@@ -219,6 +223,7 @@ impl<'a> Transaction<'a> {
             &mut added.superseded,
         )?;
         (added.rules, added.warnings) = self.admit(reading)?;
+        added.warnings.extend(self.check_tables(&tables)?);
         Ok(added)
     }
 

@@ -82,10 +82,7 @@ fn a_column_keeps_its_place_when_its_file_moves_it() {
     assert_eq!(clauses(&home), all);
 
     let unclear = load("payee,sum,payer\nbob,5,ann\n").with_status(2);
-    assert_contains(
-        unclear.stderr,
-        &["payer, payee, amount in the cell, but payee, sum, payer in", "pay.csv"],
-    );
+    assert_contains(unclear.stderr, &["both payer, payee, amount and payee, sum, payer", "pay.csv"]);
     assert_eq!(load("payer,payee,sum\nann,bob,5\nbob,cy,1200\n").stderr, "");
     assert_eq!(clauses(&home), all);
     home.call("logic.declare", json!({"predicate": "pay/3", "arguments": ["sum", "payer", "payee"]}));
@@ -116,7 +113,7 @@ fn a_description_with_a_text_sets_the_order_and_no_load_contradicts_it() {
     let schema = home.file("schema.pl", "predicate_description(pay(payee, payer), 'Who paid').");
     for files in [[schema, table], [table, schema]] {
         let run = home.cells(&["load", "default", files[0], files[1]]).with_status(2);
-        assert_contains(run.stderr, &["payee, payer in the cell, but payer, payee in"]);
+        assert_contains(run.stderr, &["both payee, payer and payer, payee"]);
     }
     for file in [table, schema, table] {
         home.ok(&["load", "default", file]);
@@ -142,6 +139,51 @@ fn a_table_that_changes_its_width_or_its_name_leaves_no_rule_without_facts() {
     home.ok(&["assert", "default", "ban(P, W, B) :- ban(P, W, B, _)"]);
     load("who,why,by,at\nann,spam,cy,noon\n", &[]).with_status(0);
     assert_eq!((home.rows("welcome(ann)"), home.rows("welcome(bob)")), (json!([]), json!([{}])));
+}
+
+/// A cell in which a rule reads what `pay.json` holds.
+fn paid(options: &[&str]) -> Home {
+    let home = Home::with("owes(X) :- pay(X, _).");
+    let file = home.file("pay.json", r#"[{"payer": "ann", "payee": "bob"}]"#);
+    home.ok(&[&["load", "default", file], options].concat());
+    home
+}
+
+const SWAPPED: &str = r#"[{"payee": "bob", "payer": "ann"}]"#;
+const WIDER: &str = r#"[{"payer": "ann", "payee": "bob", "sum": 1}]"#;
+
+#[test]
+fn the_order_of_columns_outlasts_their_rows() {
+    let expired = paid(&["--ttl", "0.05"]);
+    while expired.rows("owes(X)") != json!([]) {}
+    let [emptied, unnamed] = ["[]", r#"[["cy", "di"]]"#].map(|text| {
+        let home = paid(&[]);
+        home.ok(&["load", "default", home.file("pay.json", text)]);
+        assert_contains(home.ok(&["load", "default", "pay.json"]), &["stored 0 clauses", "(revision 3)"]);
+        home
+    });
+    let in_turn = paid(&[]);
+    in_turn.ok(&["load", "default", in_turn.file("pay.json", r#"{"pay": [], "refund": [{"to": "ann"}]}"#)]);
+    for home in [expired, emptied, unnamed, in_turn] {
+        home.cells(&["load", "default", home.file("pay.json", WIDER)]).with_status(2);
+        let stored = home.ok(&["load", "default", home.file("pay.json", SWAPPED), "--ttl", "600"]);
+        assert_contains(stored, &["stored 1 clause"]);
+        assert_eq!(home.rows("owes(X)"), json!([{"X": "ann"}]));
+    }
+}
+
+#[test]
+fn no_export_declaration_or_other_file_hides_a_changed_table() {
+    let home = paid(&[]);
+    let export = home.file("all.pl", home.ok(&["export", "default"]));
+    for text in [SWAPPED, WIDER] {
+        home.cells(&["load", "copy", export, home.file("pay.json", text)]).with_status(2);
+    }
+    let other = home.file("other.csv", "payer,payee\ncy,di\n");
+    home.ok(&["load", "default", other, "--predicate", "pay"]);
+    home.call("logic.declare", json!({"predicate": "pay/2", "arguments": ["payee", "payer"]}));
+    let run = home.cells(&["load", "default", other, "pay.json", "--predicate", "pay"]).with_status(2);
+    assert_contains(run.stderr, &["filled pay/2, and now fills pay/3"]);
 }
 
 #[test]
@@ -173,6 +215,7 @@ fn dates_become_iso_however_they_are_written() {
         ["5 Mar 2027", "31 DEC 2026"],
         ["05-Mar-2027", "31-Dec-2026"],
         ["March 5, 2027", "December 31, 2026"],
+        ["Friday, March 5, 2027", "Thursday, December 31, 2026"],
         ["2027-03-05", "12/31/2026"],
     ] {
         let text = format!("n\td\n1\t{first}\n2\tnever\n3\t{second}\n");
@@ -190,6 +233,8 @@ fn dates_become_iso_however_they_are_written() {
     assert_eq!(error["line"], 3);
     assert_contains(error, &["`03/05/2027` in the column `d`", "dmy"]);
     assert_eq!(facts("t.csv", unclear, &["--dates", "dmy"]), "t('2027-01-01').\nt('2027-05-03').");
+    assert_eq!(facts("t.csv", "d\n03.05.2027\n", &["--dates", "mdy"]), "t('2027-03-05').");
+    assert_eq!(facts("t.csv", "shop,2027-03-05\na,1\n", &[]), "t(a, 1).");
     assert_eq!(facts("t.csv", unclear, &["--types", "d=text"]), "t('01/01/2027').\nt('03/05/2027').");
     let home = Home::new();
     home.call("logic.import", json!({"data": unclear, "format": "csv", "predicate": "t", "dates": "mdy"}));
@@ -229,6 +274,7 @@ fn what_is_unclear_stops_the_load_and_names_the_line() {
         ("a,b\r\n1,2\r\n\r\n3,4,5\r\n", 4, "has 3 fields"),
         ("a,b\n1,\"open\n2,3\n", 2, "never closed"),
         ("1,2\n3,4\n", 1, "no header"),
+        ("a,31/12/2026\nb,30/12/2026\n", 1, "no header"),
         ("a;b\nx;1,234\n", 2, "decimal mark"),
     ] {
         let error = failure("t.csv", text);

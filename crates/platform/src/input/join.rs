@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use cells_cell::{Cell, Merge, Text};
+use cells_cell::{Cell, Merge, Naming, Text};
 use cells_formats::{Data, plain_name};
 use cells_gateway::{Code, Error, Result};
 use cells_syntax::{Indicator, View};
@@ -18,9 +18,9 @@ pub(crate) struct Joined {
 pub(crate) fn join(mut inputs: Vec<Input>, cell: &Cell<'_>) -> Result<Joined> {
     let tables = || inputs.iter().flat_map(|input| &input.data.tables);
     let shares_entities = tables().filter(|table| table.predicate.is_none()).count() > 1;
-    if tables().any(|table| table.predicate.is_some()) {
-        arrange_columns(&mut inputs, cell)?;
-    }
+    let has_data = inputs.iter().any(|input| input.prolog.is_none());
+    let namings = if has_data { cell.namings()? } else { Vec::new() };
+    arrange_columns(&mut inputs, &namings)?;
     let tables = inputs.iter().flat_map(Input::previews).collect();
     let notes = inputs.iter().flat_map(Input::notes).collect();
     let mut shared = Vec::new();
@@ -28,19 +28,21 @@ pub(crate) fn join(mut inputs: Vec<Input>, cell: &Cell<'_>) -> Result<Joined> {
         check_entities(&inputs)?;
         shared = take_shared_entities(&mut inputs);
     }
-    Ok(Joined { texts: inputs.into_iter().map(Input::into_text).chain(shared).collect(), tables, notes })
+    Ok(Joined {
+        texts: inputs.into_iter().map(|input| input.into_text(&namings)).chain(shared).collect(),
+        tables,
+        notes,
+    })
 }
 
 /// Rules read arguments by place, so a column goes where the cell has its name, or else the load's first table.
 /// The cell refuses the columns that then still disagree with it.
-fn arrange_columns(inputs: &mut [Input], cell: &Cell<'_>) -> Result<()> {
-    let namings = cell.namings()?;
+fn arrange_columns(inputs: &mut [Input], namings: &[Naming]) -> Result<()> {
     let mut firsts = HashMap::<Indicator, (Vec<String>, String)>::new();
     for input in inputs {
         for index in 0..input.data.tables.len() {
             let table = &input.data.tables[index];
-            let is_named = (1..).zip(&table.columns).any(|(n, it)| it.name != format!("column_{n}"));
-            let Some(predicate) = table.predicate.clone().filter(|_| is_named) else { continue };
+            let Some(predicate) = table.predicate.clone().filter(|_| table.is_named()) else { continue };
             let mut known = Vec::from_iter(namings.iter().filter(|it| it.predicate == predicate));
             known.sort_by_key(|it| it.rank(input.source.as_deref()));
             let first = firsts.get(&predicate).map(|it| &it.0);

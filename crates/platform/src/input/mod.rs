@@ -4,8 +4,8 @@ mod join;
 
 use std::path::Path;
 
-use cells_cell::{Declaration, Merge, Place, Text};
-use cells_formats::{Column, Data, Mapping, Options, read_delimited, read_json, read_workbook};
+use cells_cell::{Declaration, Merge, Naming, Place, Text};
+use cells_formats::{Column, Data, Mapping, Options, Table, read_delimited, read_json, read_workbook};
 use cells_gateway::{Code, Error, Result};
 use cells_syntax::{Syntax, Term, WriteOptions};
 pub(crate) use join::{Joined, join};
@@ -43,8 +43,7 @@ impl std::str::FromStr for FileFormat {
 
 /// A text or a file, read.
 pub struct Input {
-    /// The Prolog in it.
-    text: String,
+    prolog: Option<String>,
     data: Data,
     file: Option<String>,
     source: Option<String>,
@@ -80,7 +79,7 @@ impl Input {
             read_file(path).map_err(|cause| Error::new(Code::Io, format!("cannot read {name}: {cause}")))?;
         let data =
             read_workbook(&bytes, &stem, options).map_err(|fault| unreadable(fault, Some(&name), ""))?;
-        Ok(Self { text: String::new(), data, file: Some(name), source: Some(TextFile::source(path)) })
+        Ok(Self { prolog: None, data, file: Some(name), source: Some(TextFile::source(path)) })
     }
 
     /// `stem` names the predicate, unless the options do.
@@ -94,7 +93,9 @@ impl Input {
     ) -> Result<Self> {
         let body = text.trim_start_matches('\u{feff}');
         let data = match format {
-            FileFormat::Prolog => return Ok(Self { text, data: Data::default(), file, source }),
+            FileFormat::Prolog => {
+                return Ok(Self { prolog: Some(text), data: Data::default(), file, source });
+            }
             FileFormat::Csv => read_delimited(body, stem, b',', options),
             FileFormat::Tsv => read_delimited(body, stem, b'\t', options),
             FileFormat::Json => read_json(body, stem, &Shared, options),
@@ -104,7 +105,7 @@ impl Input {
             }
         };
         let data = data.map_err(|fault| unreadable(fault, file.as_deref(), body))?;
-        Ok(Self { text: String::new(), data, file, source })
+        Ok(Self { prolog: None, data, file, source })
     }
 
     /// What messages call it.
@@ -142,19 +143,33 @@ impl Input {
         self.data.notes.iter().map(move |note| format!("{prefix}{note}"))
     }
 
-    fn into_text(self) -> Text {
-        let Self { mut text, data, file, source } = self;
-        let mut descriptions = Vec::new();
-        for table in data.tables {
-            let arguments = table.names();
-            let Some(predicate) = table.predicate else { continue };
-            // A table with no rows is still a predicate that rules may call.
-            if table.rows == 0 {
-                text += &format!(":- dynamic({}).\n", predicate.to_term());
-            }
-            descriptions
-                .push(Declaration::Description { predicate, arguments, text: String::new() }.to_fact());
-        }
+    /// `namings` are the cell's, the newest first.
+    fn into_text(self, namings: &[Naming]) -> Text {
+        let Self { prolog, data, file, source } = self;
+        let own = Vec::from_iter(namings.iter().rev().filter(|it| it.is_table_of(source.as_deref())));
+        let is_of = |table: &Table, naming: &Naming| table.predicate.as_ref() == Some(&naming.predicate);
+        // A file that has no rows or no header today keeps the names that it gave before.
+        let keeps_shape =
+            prolog.is_none() && data.tables.iter().all(|table| own.iter().any(|it| is_of(table, it)));
+        let is_replaced = |naming: &Naming| {
+            data.tables
+                .iter()
+                .any(|it| is_of(it, naming) && (it.is_named() || it.names() == naming.arguments))
+        };
+        let is_empty = |naming: &Naming| data.empty_lists.iter().any(|name| **name == *naming.predicate.name);
+        let kept = own.iter().filter(|it| (keeps_shape || is_empty(it)) && !is_replaced(it));
+        let tables = data.tables.iter().filter_map(|table| Some((table.predicate.clone()?, table.names())));
+        let descriptions = tables
+            .chain(kept.map(|it| (it.predicate.clone(), it.arguments.clone())))
+            .map(|(predicate, arguments)| {
+                Declaration::Description { predicate, arguments, text: String::new() }.to_fact()
+            })
+            .collect();
+        // A table with no rows is still a predicate that rules may call.
+        let empty =
+            data.tables.iter().filter(|table| table.rows == 0).filter_map(|table| table.predicate.as_ref());
+        let text =
+            prolog.unwrap_or_else(|| empty.map(|it| format!(":- dynamic({}).\n", it.to_term())).collect());
         let merge = if source.is_some() { Merge::Replace } else { Merge::Append };
         Text { text, file, source, merge, ttl: None, facts: data.facts, descriptions }
     }
