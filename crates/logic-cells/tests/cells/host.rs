@@ -2,7 +2,6 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::time::{Duration, Instant};
 
 use cells_cell::{Answers, Assert, Caller, Cell, Cells, Query, Settings};
 use cells_store::{Options, Store};
@@ -94,15 +93,6 @@ pub fn processes() -> impl Iterator<Item = (u32, u32)> {
 
 pub fn signal(name: &str, process: u32) {
     assert!(Command::new("kill").args(["-s", name, &process.to_string()]).status().unwrap().success());
-}
-
-#[track_caller]
-pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(30), "it never came true that {what}");
-        std::thread::sleep(Duration::from_millis(20));
-    }
 }
 
 /// The library, on a home's store.

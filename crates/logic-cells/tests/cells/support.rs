@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -12,6 +13,15 @@ pub const CELLS: &str = env!("CARGO_BIN_EXE_cells");
 /// A path from the root of the repository.
 pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+#[track_caller]
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < Duration::from_mins(1), "it never came true");
+        std::thread::sleep(Duration::from_millis(20));
+    }
 }
 
 /// Does the work on `count` threads, each given its number.

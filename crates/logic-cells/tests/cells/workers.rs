@@ -5,8 +5,8 @@ use std::time::Duration;
 use cells_cell::{Caller, Code, Query};
 use serde_json::json;
 
-use crate::host::{Host, Library, eventually, processes, signal};
-use crate::support::Home;
+use crate::host::{Host, Library, processes, signal};
+use crate::support::{Home, eventually};
 
 const PROGRAM: &str = "n(1). spin :- repeat, fail.";
 const PATIENT: &str = "[limits]\nseconds = 600\nsteps = 1_000_000_000_000";
@@ -19,7 +19,7 @@ fn a_worker_starts_on_first_use_and_sleeps_when_idle() {
     assert_eq!(host.workers().len(), 0);
     assert_eq!(host.query("default", "n(X)")["results"], json!([{"X": 1}]));
     assert_eq!(host.workers().len(), 1);
-    eventually("the worker sleeps", || host.workers().is_empty());
+    eventually(|| host.workers().is_empty());
     assert_eq!(host.query("default", "n(X)")["results"], json!([{"X": 1}]));
 }
 
@@ -53,11 +53,11 @@ fn workers_end_with_a_killed_host_even_in_a_runaway_query() {
     let mut host = Host::start(&home);
     host.query("idle", "true");
     host.send("default", "spin");
-    eventually("both cells are awake", || host.workers().len() == 2);
+    eventually(|| host.workers().len() == 2);
     std::thread::sleep(Duration::from_millis(200));
     let workers = host.workers();
     host.process.kill().unwrap();
-    eventually("the workers are gone", || processes().all(|(id, _)| !workers.contains(&id)));
+    eventually(|| processes().all(|(id, _)| !workers.contains(&id)));
 }
 
 #[test]
@@ -79,7 +79,7 @@ fn a_long_read_holds_up_no_other() {
     home.file("cells.toml", PATIENT);
     let mut host = Host::start(&home);
     host.send("default", "spin");
-    eventually("the cell is awake", || host.workers().len() == 1);
+    eventually(|| host.workers().len() == 1);
     assert_eq!(host.query("default", "assertz(n(2))")["results"], json!([{}]));
     assert_eq!(host.query("default", "n(X)")["results"], json!([{"X": 1}, {"X": 2}]));
 }

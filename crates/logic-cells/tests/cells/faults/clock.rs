@@ -8,8 +8,7 @@ use cells_store::{Options, Scope, Store};
 use serde_json::json;
 
 use super::{Client, Served};
-use crate::server::until;
-use crate::support::{CELLS, Home, available};
+use crate::support::{CELLS, Home, available, eventually};
 
 const YEAR: i64 = 365 * 24 * 3600;
 
@@ -63,7 +62,7 @@ fn a_schedule_neither_races_nor_stalls() {
     for offset in [YEAR, 0, -YEAR] {
         set_clock(&home, offset);
         let before = ticks();
-        until("more ticks", || ticks() >= before + 3);
+        eventually(|| ticks() >= before + 3);
     }
     assert!(ticks() < 500);
 }
@@ -81,9 +80,7 @@ fn history_and_the_log_expire_also_after_the_clock_was_set_back() {
     };
     set_clock(&home, YEAR);
     write("default", 1);
-    until("a sweep", || {
-        server.call("logic.changes", json!({"since": 0}))["error"]["code"] == "history_expired"
-    });
+    eventually(|| server.call("logic.changes", json!({"since": 0}))["error"]["code"] == "history_expired");
     set_clock(&home, 0);
     (1..=3).for_each(|number| drop(write("later", number)));
     let certificate = json!({"id": ask("1")["certificate"]["id"].as_str().unwrap()});
@@ -91,9 +88,7 @@ fn history_and_the_log_expire_also_after_the_clock_was_set_back() {
     assert!(fault().is_null());
     set_clock(&home, 300);
     write("later", 4);
-    until("a sweep at the true time", || {
-        ask("1")["error"]["code"] == "history_expired" && !fault().is_null()
-    });
+    eventually(|| ask("1")["error"]["code"] == "history_expired" && !fault().is_null());
     assert_eq!(ask("4")["results"].as_array().unwrap().len(), 4);
 }
 
@@ -121,7 +116,7 @@ fn clients_that_stall_are_let_go_and_write_nothing() {
         let text = metrics.and_then(|mut reply| reply.body_mut().read_to_string()).unwrap_or_default();
         text.lines().any(|line| line == format!("cells_connections {count}"))
     };
-    until("all connections", || has_connections(4));
-    until("the end of those that stall", || has_connections(1));
+    eventually(|| has_connections(4));
+    eventually(|| has_connections(1));
     assert_eq!(home.rows("text(more)"), json!([]));
 }

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::copy_of;
-use crate::server::{Server, until};
-use crate::support::{Home, assert_contains, repository};
+use crate::server::Server;
+use crate::support::{Home, assert_contains, eventually, repository};
 
 fn home_of(name: &str) -> Home {
     let home = copy_of(&repository("crates/logic-cells/tests/homes").join(name));
@@ -61,7 +61,7 @@ fn a_home_of_format_2_opens_whole() {
     let (_, quote) = server.request("GET", "/r/quote?item=bolt&count=2", &server.key, Value::Null);
     assert_eq!(quote["results"], json!([{"total": 10}]));
     server.call("logic.assert", json!({"namespace": "shop", "facts": ["sold(bolt)"]}));
-    until("the trigger's action", || ask("shop", "thanked(Item)", None) == json!([{"Item": "bolt"}]));
+    eventually(|| ask("shop", "thanked(Item)", None) == json!([{"Item": "bolt"}]));
 }
 
 #[test]

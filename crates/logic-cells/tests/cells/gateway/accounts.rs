@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::peers::{Client, Endpoint, eventually};
-use crate::support::{Home, at_once};
+use super::peers::{Client, Endpoint};
+use crate::support::{Home, at_once, eventually};
 
 #[test]
 fn use_is_counted_one_for_a_tool_one_for_a_batch_and_none_for_a_refusal() {

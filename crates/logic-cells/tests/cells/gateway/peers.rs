@@ -4,20 +4,10 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, ChildStdout, Stdio};
 use std::sync::{Arc, Mutex, RwLock};
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
 use crate::support::{CELLS, Home};
-
-#[track_caller]
-pub fn eventually(mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(30), "it never came about");
-        std::thread::sleep(Duration::from_millis(20));
-    }
-}
 
 /// Echoes each request as JSON. A word in the request makes it misbehave.
 #[derive(Clone)]

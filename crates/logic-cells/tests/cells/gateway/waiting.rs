@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::peers::{Client, Endpoint, eventually};
-use crate::support::Home;
+use super::peers::{Client, Endpoint};
+use crate::support::{Home, eventually};
 
 fn with_endpoint(program: &str) -> (Home, Endpoint) {
     let (home, endpoint) = (Home::with(program), Endpoint::start());

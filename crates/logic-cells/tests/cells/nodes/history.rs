@@ -15,7 +15,7 @@ use super::clients::{CELLS, Client, PROGRAM, Stage};
 use crate::gateway::peers::Endpoint;
 use crate::postgresql;
 use crate::server::Server;
-use crate::support::Home;
+use crate::support::{Home, eventually};
 
 const CLIENTS: usize = 6;
 const TICKS: u64 = 30;
@@ -143,7 +143,7 @@ impl Cluster {
     fn work_through(&mut self, operations: u64) {
         let goal = self.stage.ids.load(Ordering::Relaxed) + operations;
         self.work(0);
-        crate::gateway::peers::eventually(|| self.stage.ids.load(Ordering::Relaxed) >= goal);
+        eventually(|| self.stage.ids.load(Ordering::Relaxed) >= goal);
     }
 
     fn restart(&mut self, node: usize) {

@@ -6,10 +6,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use serde_json::{Value, json};
 
 use super::rows;
-use crate::gateway::peers::eventually;
 use crate::postgresql;
 use crate::server::Server;
-use crate::support::{Home, assert_contains, at_once};
+use crate::support::{Home, assert_contains, at_once, eventually};
 
 #[test]
 fn a_home_moves_to_postgresql_and_back_with_all_that_it_holds() {

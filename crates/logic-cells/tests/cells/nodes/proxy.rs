@@ -6,9 +6,8 @@ use std::process::{Child, Command};
 
 use serde_json::json;
 
-use crate::gateway::peers::eventually;
 use crate::server::Server;
-use crate::support::{Home, Outcome, assert_contains, at_once, available, repository};
+use crate::support::{Home, Outcome, assert_contains, at_once, available, eventually, repository};
 
 /// What Debian's own `nginx.conf` would put round the site, and a header that names the node.
 const FRAME: &str = "daemon off; master_process off; pid nginx.pid; events {}

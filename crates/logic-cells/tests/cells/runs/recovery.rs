@@ -6,8 +6,8 @@ use std::process::Stdio;
 use serde_json::{Value, json};
 
 use super::{Run, asserting, cause, node, posting};
-use crate::gateway::peers::{Client, Endpoint, eventually};
-use crate::support::{CELLS, Home, assert_contains};
+use crate::gateway::peers::{Client, Endpoint};
+use crate::support::{CELLS, Home, assert_contains, eventually};
 
 /// Kills a command at the nth edge of a save, and says whether it came that far.
 pub fn kill_at(home: &Home, edge: usize, arguments: &[&str]) -> bool {

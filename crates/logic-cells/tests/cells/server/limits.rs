@@ -6,8 +6,8 @@ use std::process::Stdio;
 
 use serde_json::{Value, json};
 
-use super::{ENDLESS, RUNAWAY, Server, fault, goal, until};
-use crate::support::{CELLS, Home, assert_contains};
+use super::{ENDLESS, RUNAWAY, Server, fault, goal};
+use crate::support::{CELLS, Home, assert_contains, eventually};
 
 /// Sends a query, and leaves its reply unread.
 fn begin(server: &Server, key: &str, text: &str) -> TcpStream {
@@ -185,11 +185,11 @@ fn a_tenant_with_many_long_queries_leaves_some_cores_to_another() {
         assert_eq!(paused(), "");
         server.call("logic.query", goal("true"));
         let mut seen = std::collections::BTreeSet::new();
-        until("each of its workers has waited for a turn", || {
+        eventually(|| {
             seen.extend(paused().lines().map(str::to_owned));
             seen.len() == cores
         });
         running.truncate(1);
-        until("its last worker is free", || paused().is_empty());
+        eventually(|| paused().is_empty());
     }
 }

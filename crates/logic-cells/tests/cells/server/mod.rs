@@ -10,14 +10,14 @@ mod together;
 use std::io::{BufRead, BufReader};
 use std::net::TcpStream;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;
 use tungstenite::client::IntoClientRequest;
 use ureq::http;
 
-use crate::support::{CELLS, Home};
+use crate::support::{CELLS, Home, eventually};
 
 const PATIENCE: Duration = Duration::from_mins(1);
 
@@ -134,7 +134,7 @@ impl Server {
     #[track_caller]
     pub fn await_metric(&self, line: &str) {
         let metrics = || self.request("GET", "/metrics", &self.key, Value::Null).1;
-        until(line, || metrics().as_str().unwrap().lines().any(|it| it == line));
+        eventually(|| metrics().as_str().unwrap().lines().any(|it| it == line));
     }
 
     pub fn id(&self) -> u32 {
@@ -176,15 +176,6 @@ impl Socket {
                 _ => {}
             }
         }
-    }
-}
-
-#[track_caller]
-pub fn until(what: &str, mut holds: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < PATIENCE, "never came: {what}");
-        std::thread::sleep(Duration::from_millis(20));
     }
 }
 

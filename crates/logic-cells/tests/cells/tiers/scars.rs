@@ -4,8 +4,8 @@ use cells_platform::{Budget, Caller, Platform, Settings};
 use serde_json::json;
 
 use super::{engines, home_on};
-use crate::host::{Host, eventually, processes, signal};
-use crate::support::{CELLS, Home};
+use crate::host::{Host, processes, signal};
+use crate::support::{CELLS, Home, eventually};
 
 const SPIN: &str = "n(1). spin :- repeat, fail.";
 
@@ -42,7 +42,7 @@ fn a_killed_host_leaves_no_orphan() {
         std::thread::sleep(std::time::Duration::from_millis(200));
         let family = family(&host);
         host.process.kill().unwrap();
-        eventually("they are all gone", || processes().all(|(id, _)| !family.contains(&id)));
+        eventually(|| processes().all(|(id, _)| !family.contains(&id)));
     }
 }
 
@@ -56,7 +56,7 @@ fn a_worker_that_will_not_exit_is_killed_with_all_that_it_started() {
         let family = family(&host);
         family.iter().for_each(|&id| signal("STOP", id));
         assert_eq!(host.query("default", "n(X)")["error"]["limit"], "time");
-        eventually("they are all gone", || processes().all(|(id, _)| !family.contains(&id)));
+        eventually(|| processes().all(|(id, _)| !family.contains(&id)));
         assert_eq!(host.query("default", "n(X)")["results"], json!([{"X": 1}]));
     }
 }
@@ -76,9 +76,7 @@ fn a_host_that_inherits_orphans_as_in_a_container_keeps_no_zombie() {
         let family = family(&host);
         family.iter().for_each(|&id| signal("STOP", id));
         assert_eq!(host.query("default", "n(X)")["error"]["limit"], "time");
-        eventually("all are waited for", || {
-            family.iter().all(|id| std::fs::metadata(format!("/proc/{id}")).is_err())
-        });
+        eventually(|| family.iter().all(|id| std::fs::metadata(format!("/proc/{id}")).is_err()));
     }
 }
 
