@@ -118,6 +118,15 @@ impl Home {
         client.batch_execute(&format!("SET search_path = cells; {script}")).unwrap();
     }
 
+    /// PostgreSQL carries out a commit that it was sent even after its client has died.
+    pub fn wait_for_disconnection(&self) {
+        let Some(url) = &self.1 else { return };
+        let mut client = postgres::Client::connect(url, postgres::NoTls).unwrap();
+        let others = "SELECT FROM pg_stat_activity \
+            WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()";
+        eventually(|| client.query(others, &[]).unwrap().is_empty());
+    }
+
     pub fn sqlite(&self) -> rusqlite::Connection {
         rusqlite::Connection::open(self.path().join("cells.db")).unwrap()
     }

@@ -3,7 +3,7 @@
 //! `CELLS_TEST_KILLS` is the number of kills for each of the five tests, and `CELLS_TEST_SEED` picks the moments.
 
 use std::collections::BTreeSet;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
 
@@ -29,8 +29,10 @@ impl Killer {
     }
 
     /// Says whether the command succeeded before the kill came. Only a kill that hits is counted.
-    fn run(&mut self, command: &mut Command) -> bool {
-        let mut process = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    fn run(&mut self, home: &Home, arguments: &[&str]) -> bool {
+        let mut command = home.command(CELLS);
+        let mut process =
+            command.args(arguments).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         // The root favours late moments, which is when commands write.
         let (start, moment) =
             (Instant::now(), self.span.map(|span| span.mul_f64(1.1 * self.random.f64().sqrt())));
@@ -40,6 +42,7 @@ impl Killer {
         process.kill().unwrap();
         let output = process.wait_with_output().unwrap();
         if output.status.code().is_none() {
+            home.wait_for_disconnection();
             self.left -= 1;
             // Or one quick run on a busy machine would keep all later kills early.
             self.span = self.span.map(|span| span.mul_f64(1.02));
@@ -88,6 +91,7 @@ fn a_killed_server_keeps_every_write_that_it_acknowledged() {
             drop(server);
             acknowledged.extend(writers.into_iter().flat_map(|writer| writer.join().unwrap()));
         });
+        home.wait_for_disconnection();
         let mut rows = home.rows("findall(_N, debit(_N), Debits), findall(_N, credit(_N), Credits)");
         assert_eq!(rows[0]["Debits"], rows[0]["Credits"]);
         let stored: BTreeSet<u64> = serde_json::from_value(rows[0]["Debits"].take()).unwrap();
@@ -103,7 +107,7 @@ fn a_killed_load_leaves_the_old_file_or_the_new_one() {
     while killer.left > 0 {
         new += 1;
         let file = home.file("n.pl", facts(FACTS, new as usize));
-        let finished = killer.run(home.command(CELLS).args(["load", "default", file]));
+        let finished = killer.run(&home, &["load", "default", file]);
         let old = std::mem::replace(&mut stored, version(&home));
         assert!(stored == new || (stored == old && !finished), "{old}, then {new}, gave {stored}");
     }
@@ -119,7 +123,7 @@ fn a_killed_upgrade_moves_the_tier_with_its_rule_or_not_at_all() {
     let file = home.file("half.pl", ":- use_module(library(clpfd)).\nhalf(X, Y) :- X #= 2 * Y.\n");
     while killer.left > 0 {
         home.ok(&["assert", "default", "whole(8)"]);
-        let finished = killer.run(home.command(CELLS).args(["load", "default", file]));
+        let finished = killer.run(&home, &["load", "default", file]);
         let has_rule = home.ok(&["export", "default"]).contains("half(");
         assert!(has_rule || !finished);
         assert_eq!(home.call("logic.reflect", json!({}))["engine"], if has_rule { "full" } else { "iso" });
@@ -137,7 +141,7 @@ fn a_killed_backup_restores_whole_or_is_refused() {
         let (backup, elsewhere) = (Home::new(), Home::new());
         let folder = backup.path().to_str().unwrap();
         let restore = ["restore", folder, "--key", key.to_str().unwrap()];
-        let finished = killer.run(home.command(CELLS).args(["backup", folder]));
+        let finished = killer.run(&home, &["backup", folder]);
         let restored = elsewhere.cells(&restore);
         if restored.status != 0 && !finished {
             assert_contains(restored.stderr, &["holds no store"]);
@@ -157,7 +161,7 @@ fn a_killed_restore_is_whole_or_can_be_repeated() {
     let restore = ["restore", folder.to_str().unwrap()];
     while killer.left > 0 {
         let elsewhere = Home::new();
-        if !killer.run(elsewhere.command(CELLS).args(restore)) {
+        if !killer.run(&elsewhere, &restore) {
             let again = elsewhere.cells(&restore);
             assert!(again.status == 0 || again.stderr.contains("already holds"), "{again:?}");
         }
