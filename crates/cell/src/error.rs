@@ -230,3 +230,9 @@ pub struct Warning {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hint: Option<String>,
 }
+
+impl Warning {
+    pub fn of_table(message: String) -> Self {
+        Self { code: "table".into(), message, place: None, hint: None }
+    }
+}

@@ -237,7 +237,7 @@ fn write_records(out: &mut dyn Write, columns: &[&str], records: &Value) -> io::
             .map_or_else(|| text(value), |all| all.iter().map(text).collect::<Vec<_>>().join("; "))
     };
     let mut table = Table::new(columns);
-    for record in records.as_array().into_iter().flatten() {
+    for record in output::items(records) {
         table.extend(&columns.iter().map(|column| field(&record[column])).collect::<Vec<_>>());
     }
     table.write(out)

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use cells_store::{Draft, Held, Replaced, Source};
+use cells_store::{Draft, Held, Replaced, Row, Source};
 use cells_syntax::{Indicator, Term, TermRef};
 use foldhash::HashSet;
 
@@ -25,6 +25,16 @@ pub struct Naming {
 }
 
 impl Naming {
+    fn of(row: Row<'_>) -> Option<Self> {
+        let (predicate, arguments, text) = description(row.term)?;
+        Some(Self {
+            predicate,
+            arguments: arguments?,
+            is_explained: !text.is_empty(),
+            held: row.held.clone(),
+        })
+    }
+
     /// The least is the one that a table of this source should follow.
     pub fn rank(&self, source: Option<&str>) -> impl Ord + use<> {
         (!self.is_explained, !self.is_table_of(source))
@@ -40,9 +50,7 @@ impl Naming {
 fn namings(draft: &Draft) -> Result<Vec<Naming>> {
     let mut all = Vec::new();
     each_row(draft, &Indicator::new(DESCRIPTION, 2), |row| {
-        if let Some((predicate, Some(arguments), text)) = description(row.term) {
-            all.push(Naming { predicate, arguments, is_explained: !text.is_empty(), held: row.held.clone() });
-        }
+        all.extend(Naming::of(row));
         Ok(())
     })?;
     all.reverse();
@@ -82,17 +90,20 @@ impl Transaction<'_> {
         if part.descriptions.is_empty() {
             return Ok((self.draft.replace(source, part.clauses())?, Earlier::default()));
         }
-        let earlier = self.loaded_before(&source.name, part)?;
         // Descriptions must not expire with their rows, since the next load follows them.
         let (along, apart) =
             part.descriptions.split_at(if source.expires.is_some() { 0 } else { part.descriptions.len() });
-        let (mut old, mut kept) = (0, 0);
+        let (mut old, mut kept, mut namings) = (0, 0, Vec::new());
         each_row(self.draft, &Indicator::new(DESCRIPTION, 2), |row| {
-            let is_own = row.held.is_by(&source.name);
-            old += u64::from(is_own);
-            kept += u64::from(is_own && along.iter().any(|it| it.as_ref() == row.term));
+            if row.held.is_by(&source.name) {
+                old += 1;
+                kept += u64::from(along.iter().any(|it| it.as_ref() == row.term));
+                namings.extend(Naming::of(row).filter(|it| !it.is_explained));
+            }
             Ok(())
         })?;
+        namings.reverse();
+        let earlier = self.loaded_before(&source.name, part, namings)?;
         let all = self.draft.replace(source, part.clauses().chain(along.iter().map(Term::as_ref)))?;
         for description in apart {
             self.draft.assert(description.as_ref(), &Source { expires: None, ..source.clone() })?;
@@ -105,9 +116,7 @@ impl Transaction<'_> {
         Ok((clauses, earlier))
     }
 
-    fn loaded_before(&mut self, source: &str, part: &Part) -> Result<Earlier> {
-        let mut namings = namings(self.draft)?;
-        namings.retain(|it| it.is_table_of(Some(source)));
+    fn loaded_before(&mut self, source: &str, part: &Part, namings: Vec<Naming>) -> Result<Earlier> {
         let mut old = BTreeSet::from_iter(namings.iter().map(|it| it.predicate.clone()));
         let new = BTreeSet::from_iter(tables(part).map(|table| table.0));
         if !new.is_subset(&old) {
@@ -140,7 +149,7 @@ impl Transaction<'_> {
                         "change the rule first or in the same load, or keep the name by the option `predicate` or `sheet`",
                     ));
                 }
-                warnings.push(Warning { code: "table".into(), message, place: None, hint: None });
+                warnings.push(Warning::of_table(message));
             }
         }
         Ok(warnings)

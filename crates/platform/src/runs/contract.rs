@@ -130,8 +130,10 @@ pub fn check_name(what: &str, name: &str) -> Result<()> {
     if (1..=LONGEST_NAME).contains(&name.len()) && !name.contains(char::is_control) {
         return Ok(());
     }
-    Err(invalid(format!("`{what}` is 1 to {LONGEST_NAME} bytes, with no control character"))
-        .with("parameter", what))
+    Err(Error::bad_parameter(
+        what,
+        format!("`{what}` is 1 to {LONGEST_NAME} bytes, with no control character"),
+    ))
 }
 
 pub fn require_writer(call: &Call) -> Result<()> {
@@ -150,11 +152,9 @@ impl Start {
             ("expires_in", self.expires_in.unwrap_or(self.seconds)),
         ];
         if let Some((name, _)) = times.iter().find(|(_, time)| !(*time > 0.0 && *time <= LONGEST_TIME)) {
-            return Err(
-                invalid(format!("`{name}` must be above 0, and at most a year")).with("parameter", *name)
-            );
+            return Err(Error::bad_parameter(name, format!("`{name}` must be above 0, and at most a year")));
         } else if !(1..=MOST_STEPS).contains(&self.steps) {
-            return Err(invalid(format!("`steps` must be 1 to {MOST_STEPS}")).with("parameter", "steps"));
+            return Err(Error::bad_parameter("steps", format!("`steps` must be 1 to {MOST_STEPS}")));
         }
         // Only a name with a dot is taken for a tool here: `store_put` may be one of the caller's own actions.
         for effect in self.effects.iter_mut().filter(|effect| effect.contains('.') && !effect.contains('(')) {

@@ -71,13 +71,13 @@ fn a_commit_whose_answer_is_lost_is_charged_once() {
 fn a_call_that_had_its_effect_does_not_ask_to_be_repeated() {
     let Some(database) = postgresql::Server::shared().unwrap() else { return };
     let url = database.create_database().unwrap();
-    let (home, upstream) = (Home::on(Some(url.clone())).holding("n(1)."), Endpoint::start());
+    let (home, upstream) = (Home::on(Some(url)).holding("n(1)."), Endpoint::start());
     upstream.serve(&home, "");
     // Only the commit that closes the journal deletes a record.
     let busy =
         "CREATE FUNCTION busy() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE lock_not_available; END';
         CREATE TRIGGER busy BEFORE DELETE ON cells.records EXECUTE FUNCTION busy()";
-    postgres::Client::connect(&url, postgres::NoTls).unwrap().batch_execute(busy).unwrap();
+    home.sql(busy);
     let error: Value = home.error("api.post", json!({}));
     assert_eq!((&error["code"], upstream.count()), (&json!("outcome_unknown"), 1));
     assert_contains(error, &["had effects"]);

@@ -102,8 +102,7 @@ fn load(
     let Joined { mut texts, tables, notes } = join(inputs, cell)?;
     texts.iter_mut().for_each(|text| text.ttl = ttl.duration());
     let Committed { outcome: mut added, revision } = cell.load(&texts, progress)?;
-    let warning = |message| Warning { code: "table".into(), message, place: None, hint: None };
-    added.warnings.extend(notes.into_iter().map(warning));
+    added.warnings.extend(notes.into_iter().map(Warning::of_table));
     Ok(Committed { outcome: Imported { added, tables }, revision })
 }
 
