@@ -52,6 +52,8 @@ pub enum Error {
     Full,
     #[error("the database stayed locked by another writer; nothing was written")]
     Busy,
+    #[error("the database undid this write to end a deadlock with another; nothing was written")]
+    Deadlock,
     #[error("the data is deleted, but a long read kept copies in the database's files: repeat the request")]
     NotScrubbed,
     #[error("cannot reach the database: {0}")]
@@ -81,7 +83,7 @@ impl Error {
             Self::Damaged(_) => "store_damaged",
             Self::ReadOnly(_) => "store_read_only",
             Self::Full => "disk_full",
-            Self::Busy | Self::NotScrubbed | Self::Unreachable(_) => "store_unavailable",
+            Self::Busy | Self::Deadlock | Self::NotScrubbed | Self::Unreachable(_) => "store_unavailable",
             Self::OutcomeUnknown(_) => "outcome_unknown",
             Self::Failed(_) => "store_failed",
         }
@@ -110,6 +112,7 @@ impl Error {
                 | Self::ReadOnly(_)
                 | Self::Full
                 | Self::Busy
+                | Self::Deadlock
                 | Self::Unreachable(_)
                 | Self::Failed(_)
         )

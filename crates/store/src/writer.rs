@@ -11,15 +11,22 @@ use crate::records::{Appendix, Chain};
 use crate::sql::{Connection, Purpose, params};
 use crate::{Error, Result, Shared, lock};
 
-/// How often a transaction is tried, where the database chooses it to break a deadlock.
+/// How often a transaction is tried that meets a lock. A group that deadlocks is split instead.
 const ATTEMPTS: usize = 3;
 
 /// Runs inside the transaction, perhaps more than once. If it fails, nothing that it wrote stays.
 pub type Work = Box<dyn Fn(&mut dyn Connection) -> Result<()> + Send>;
 
+/// Jobs run in this order, so that processes take their locks in the same one: cells first, as a commit does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Order {
+    Cell(i64),
+    /// Locks no cell, but may write records about this one.
+    Records(Option<i64>),
+}
+
 pub struct Job {
-    /// Jobs run in this order, so that processes take their locks in the same one.
-    pub order: i64,
+    pub order: Order,
     pub work: Option<Work>,
     /// Written if the work succeeds, together with those of the other jobs.
     pub appendix: Appendix,
@@ -51,7 +58,11 @@ impl Shared {
         order: i64,
         work: impl Fn(&mut dyn Connection) -> Result<()> + Send + 'static,
     ) -> Result<()> {
-        self.submit(Job { order, work: Some(Box::new(work)), appendix: Appendix::default() })
+        self.submit(Job {
+            order: Order::Cell(order),
+            work: Some(Box::new(work)),
+            appendix: Appendix::default(),
+        })
     }
 
     /// Returns once the job is on disk, or has failed.
@@ -83,15 +94,25 @@ impl Shared {
         let mut group = std::mem::take(&mut lock(&self.writer.queue).waiting);
         group.sort_by_key(|(job, _)| job.order);
         let (jobs, senders): (Vec<_>, Vec<_>) = group.into_iter().unzip();
-        let outcomes = catch_unwind(AssertUnwindSafe(|| self.write_group(&jobs)))
-            .unwrap_or_else(|_| Err(Error::Failed("a write panicked".into())))
-            .unwrap_or_else(|error| vec![Err(error); jobs.len()]);
+        let outcomes = self.outcomes(&jobs);
         // A caller waits for its signal, so no send fails. Those answered now may still join the next group.
         for (sender, outcome) in senders.iter().zip(outcomes) {
             let _ = sender.send(Signal::Done(outcome));
         }
         let mut queue = lock(&self.writer.queue);
         queue.has_leader = queue.waiting.first().is_some_and(|(_, next)| next.send(Signal::Lead).is_ok());
+    }
+
+    fn outcomes(&self, jobs: &[Job]) -> Vec<Result<()>> {
+        match catch_unwind(AssertUnwindSafe(|| self.write_group(jobs))) {
+            Ok(Ok(outcomes)) => outcomes,
+            // The same group would meet the same locks again.
+            Ok(Err(Error::Deadlock)) if jobs.len() > 1 => {
+                jobs.chunks(1).flat_map(|job| self.outcomes(job)).collect()
+            }
+            Ok(Err(error)) => vec![Err(error); jobs.len()],
+            Err(_) => vec![Err(Error::Failed("a write panicked".into())); jobs.len()],
+        }
     }
 
     fn write_group(&self, jobs: &[Job]) -> Result<Vec<Result<()>>> {
@@ -112,7 +133,8 @@ impl Shared {
                 })
             });
             match &outcome {
-                Err(Error::Busy) if attempts + 1 < ATTEMPTS => attempts += 1,
+                Err(Error::Deadlock) if jobs.len() > 1 => break outcome,
+                Err(Error::Busy | Error::Deadlock) if attempts + 1 < ATTEMPTS => attempts += 1,
                 Err(Error::OutcomeUnknown(_)) => break outcome,
                 Err(error) if !apart && jobs.len() > 1 && !error.ends_transaction() => apart = true,
                 _ => break outcome,

@@ -7,7 +7,7 @@ use super::alarm::{ALARMS, ARMED};
 use super::documents::Kind;
 use super::{Change, Commit, Draft, Lease, Scope, State, View};
 use crate::sql::{Connection, News, params};
-use crate::writer::Work;
+use crate::writer::{Order, Work};
 use crate::{Batch, Error, Result, Shared, Store, Time, now};
 
 /// A tail of this many commits, or bytes, is folded in the background.
@@ -59,7 +59,7 @@ impl Store {
         works.sort_by_key(|(order, _)| *order);
         let order = works.first().map_or(crate::master::HOME, |(order, _)| *order);
         let work: Work = Box::new(move |sql| works.iter().try_for_each(|(_, work)| work(sql)));
-        self.shared.submit(batch.into_job(&self.shared.key, order, Some(work))?)?;
+        self.shared.submit(batch.into_job(&self.shared.key, Order::Cell(order), Some(work))?)?;
         let after = |(view, change): (View, Option<(Arc<Commit>, bool)>)| match change {
             Some((commit, folds)) => self.shared.publish(&view.state, &commit, folds),
             None => view,
@@ -131,7 +131,7 @@ impl Shared {
     fn commit(self: &Arc<Self>, draft: Draft, ticket: Ticket) -> Result<View> {
         let Prepared { view, batch, change } = self.prepare(draft, ticket)?;
         let Some((work, commit, folds)) = change else { return self.apply(batch).map(|()| view) };
-        self.submit(batch.into_job(&self.key, self.order_of(&view.state), Some(work))?)?;
+        self.submit(batch.into_job(&self.key, Order::Cell(self.order_of(&view.state)), Some(work))?)?;
         Ok(self.publish(&view.state, &commit, folds))
     }
 

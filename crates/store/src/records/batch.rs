@@ -9,7 +9,7 @@ use crate::cell::Cell;
 use crate::master::HOME;
 use crate::seal::{Key, Name, random_id};
 use crate::sql::{Connection, Param, params};
-use crate::writer::{Job, Work};
+use crate::writer::{Job, Order, Work};
 use crate::{Error, Result, Revision, Scope, Store, Time, View, now};
 
 /// The rows over which a tally is spread.
@@ -151,14 +151,21 @@ impl Batch {
         }
     }
 
-    /// The job of a batch that goes with no commit. It takes its place among the commits of the cell that it is about.
+    /// The job of a batch that goes with no commit.
     fn into_own_job(self, home: &Key) -> Result<Job> {
-        let order = self.writes.iter().filter_map(|(_, about, _)| Some(about.as_ref()?.id)).min();
-        self.into_job(home, order.unwrap_or(i64::MAX), None)
+        let locked = self.writes.iter().filter_map(|(_, about, write)| match write {
+            Write::Ring => Some(about.as_ref()?.id),
+            Write::Unchanged { id, .. } => Some(*id),
+            Write::Unerased { cell, .. } => Some(cell.id),
+            _ => None,
+        });
+        let about = self.writes.iter().filter_map(|(_, about, _)| Some(about.as_ref()?.id));
+        let order = locked.min().map_or_else(|| Order::Records(about.min()), Order::Cell);
+        self.into_job(home, order, None)
     }
 
     /// Seals everything on the caller's thread, and gives the job that runs `first` and then this batch.
-    pub(crate) fn into_job(self, home: &Key, order: i64, first: Option<Work>) -> Result<Job> {
+    pub(crate) fn into_job(self, home: &Key, order: Order, first: Option<Work>) -> Result<Job> {
         let (mut steps, mut appendix) = (Vec::from_iter(first), Appendix::default());
         let start = steps.len();
         for (shelf, about, write) in self.writes {
@@ -326,8 +333,20 @@ impl Stored {
             }
         };
         let Self { shelf, name, cell, version, expires, sealed } = self;
-        let changed =
-            sql.execute(&statement, params![shelf, name, *cell, *version, *expires, sealed, condition])?;
-        (changed == 1).then_some(()).ok_or(Error::RecordChanged)
+        let mut write = |statement: &str, condition: i64| {
+            let row = params![shelf, name, *cell, *version, *expires, sealed, condition];
+            sql.execute(statement, row).map(|changed| changed == 1)
+        };
+        // A record that was written as its cell was dropped reads as absent. The upsert cannot ask that: it also
+        // meets rows that are newer than its snapshot, and would not see their cells.
+        let over_orphan = || {
+            format!(
+                "UPDATE records {SET} WHERE shelf = ?1 AND name = ?2 AND cell <> ?7
+                 AND NOT EXISTS (SELECT 1 FROM cells c WHERE c.id = records.cell)"
+            )
+        };
+        let is_written =
+            write(&statement, condition)? || (expects == Expects::Absence && write(&over_orphan(), HOME)?);
+        is_written.then_some(()).ok_or(Error::RecordChanged)
     }
 }

@@ -19,6 +19,7 @@ mod cache;
 mod clauses;
 mod failures;
 mod history;
+mod locks;
 mod model;
 mod processes;
 mod records;

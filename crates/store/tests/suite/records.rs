@@ -9,6 +9,7 @@ on_both! {
     a_conditional_write_fails_its_whole_batch,
     a_batch_commits_with_its_draft_or_not_at_all,
     records_about_a_cell_end_with_it,
+    a_record_written_after_its_cell_was_dropped_holds_no_key,
     concurrent_spenders_never_overspend,
     the_log_is_read_in_order_and_dropped_by_age,
     the_audit_shows_a_changed_or_missing_entry,
@@ -102,6 +103,21 @@ fn records_about_a_cell_end_with_it(place: &Place) -> Outcome {
     );
     place.open()?.destroy(&scope("main"))?;
     assert_eq!((keys(&store)?, store.entry(&shelf(), id)?), (vec!["before the cell".into()], None));
+    Ok(())
+}
+
+fn a_record_written_after_its_cell_was_dropped_holds_no_key(place: &Place) -> Outcome {
+    let store = place.open()?;
+    let view = assert_all(&store, "a", &["p(1)"])?;
+    let claim = || apply(&store, |batch| batch.put_if(&shelf(), "key", "new", None, None)).map(drop);
+    let put = || apply(&store, |batch| batch.about(Some(&view)).put(&shelf(), "key", "old", None));
+    put()?;
+    assert_eq!(claim(), Err(Error::RecordChanged));
+    store.destroy(&scope("main"))?;
+    put()?;
+    assert_eq!(store.get(&shelf(), "key")?, None);
+    assert_eq!([claim(), claim()], [Ok(()), Err(Error::RecordChanged)]);
+    assert_eq!(store.get(&shelf(), "key")?.map(|record| record.value), Some("new".into()));
     Ok(())
 }
 

@@ -75,6 +75,30 @@ fn nodes_that_make_the_same_cells_and_write_to_others_never_deadlock() {
 }
 
 #[test]
+fn nodes_that_repeat_each_others_keys_never_deadlock() {
+    let Some(database) = postgresql::Server::start(|_| Ok(())).unwrap() else { return };
+    let home = Home::on(database.create_database().ok());
+    let nodes = at_once(3, |_| Server::start(&home));
+    // Slow writes hold their locks for longer, and make those that wait share a transaction.
+    home.sql(
+        "CREATE FUNCTION slow() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_sleep(0.01); RETURN NEW; END';
+        CREATE TRIGGER slow AFTER INSERT OR UPDATE ON records FOR EACH ROW EXECUTE FUNCTION slow()",
+    );
+    let replies = at_once(12, |n| {
+        let write =
+            |turn| json!({"prolog": format!("assertz(n({turn}))"), "idempotency_key": format!("k{turn}")});
+        Vec::from_iter((0..40).map(|turn| nodes[n % 3].call_as(&nodes[0].key, "logic.query", write(turn))))
+    });
+    let log = std::fs::read_to_string(database.directory.join("log")).unwrap();
+    assert!(!log.contains("deadlock detected"), "{log}");
+    assert!(
+        replies[0].iter().all(|it| it.0 == 200) && replies.iter().all(|it| *it == replies[0]),
+        "{replies:?}"
+    );
+    assert_eq!(rows(&nodes[0], "aggregate_all(count, n(_), N)"), json!([{"N": 40}]));
+}
+
+#[test]
 fn a_watch_misses_nothing_across_a_restart_of_the_database() {
     let Some(database) = postgresql::Server::start(|_| Ok(())).unwrap() else { return };
     let home = Home::on(database.create_database().ok());

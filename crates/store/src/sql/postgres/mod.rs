@@ -69,9 +69,8 @@ fn explain(error: tokio_postgres::Error) -> Error {
         return Error::Unreachable(message);
     };
     match *refusal.code() {
-        SqlState::T_R_DEADLOCK_DETECTED
-        | SqlState::T_R_SERIALIZATION_FAILURE
-        | SqlState::LOCK_NOT_AVAILABLE => Error::Busy,
+        SqlState::T_R_DEADLOCK_DETECTED => Error::Deadlock,
+        SqlState::T_R_SERIALIZATION_FAILURE | SqlState::LOCK_NOT_AVAILABLE => Error::Busy,
         SqlState::DISK_FULL => Error::Full,
         _ if refusal.code().code() == MOVED => Error::Moved(message),
         _ => Error::Failed(message),
