@@ -98,7 +98,7 @@ impl Transaction<'_> {
             if row.held.is_by(&source.name) {
                 old += 1;
                 kept += u64::from(along.iter().any(|it| it.as_ref() == row.term));
-                namings.extend(Naming::of(row).filter(|it| !it.is_explained));
+                namings.extend(Naming::of(row).filter(|it| it.is_table_of(Some(&source.name))));
             }
             Ok(())
         })?;

@@ -20,6 +20,12 @@ fn rows(node: &Server, goal: &str) -> Value {
     node.call("logic.query", json!({"prolog": goal}))["results"].take()
 }
 
+#[track_caller]
+fn assert_no_deadlock(database: &postgresql::Server) {
+    let log = std::fs::read_to_string(database.directory.join("log")).unwrap();
+    assert!(!log.contains("deadlock detected"), "{log}");
+}
+
 #[test]
 fn nodes_that_start_together_share_one_store_and_its_idempotency_keys() {
     let Some(home) = Home::on_postgres() else { return };
@@ -55,7 +61,7 @@ fn tenants_who_spend_on_several_nodes_never_deadlock() {
         }
     });
     users.iter().for_each(|user| assert_contains(home.ok(&["credits", "--user", user]), &["used 160, with"]));
-    assert!(!std::fs::read_to_string(database.directory.join("log")).unwrap().contains("deadlock detected"));
+    assert_no_deadlock(&database);
 }
 
 #[test]
@@ -71,7 +77,7 @@ fn nodes_that_make_the_same_cells_and_write_to_others_never_deadlock() {
             }
         }
     });
-    assert!(!std::fs::read_to_string(database.directory.join("log")).unwrap().contains("deadlock detected"));
+    assert_no_deadlock(&database);
 }
 
 #[test]
@@ -89,8 +95,7 @@ fn nodes_that_repeat_each_others_keys_never_deadlock() {
             |turn| json!({"prolog": format!("assertz(n({turn}))"), "idempotency_key": format!("k{turn}")});
         Vec::from_iter((0..40).map(|turn| nodes[n % 3].call_as(&nodes[0].key, "logic.query", write(turn))))
     });
-    let log = std::fs::read_to_string(database.directory.join("log")).unwrap();
-    assert!(!log.contains("deadlock detected"), "{log}");
+    assert_no_deadlock(&database);
     assert!(
         replies[0].iter().all(|it| it.0 == 200) && replies.iter().all(|it| *it == replies[0]),
         "{replies:?}"
