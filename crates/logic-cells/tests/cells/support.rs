@@ -90,8 +90,13 @@ impl Home {
 
     /// A home with a database of its own on the tests' PostgreSQL server, if that is installed.
     pub fn on_postgres() -> Option<Self> {
-        let url = crate::postgresql::Server::shared().unwrap()?.create_database().unwrap();
-        Some(Self::on(Some(url)))
+        let server = crate::postgresql::Server::shared().unwrap()?;
+        Some(Self::on_server(&server))
+    }
+
+    /// A home with a database of its own on this server.
+    pub fn on_server(server: &crate::postgresql::Server) -> Self {
+        Self::on(Some(server.create_database().unwrap()))
     }
 
     /// A home whose cell `default` holds the program.

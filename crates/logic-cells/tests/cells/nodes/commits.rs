@@ -69,9 +69,8 @@ fn a_commit_whose_answer_is_lost_is_charged_once() {
 /// Clients send a call again after `store_unavailable`.
 #[test]
 fn a_call_that_had_its_effect_does_not_ask_to_be_repeated() {
-    let Some(database) = postgresql::Server::shared().unwrap() else { return };
-    let url = database.create_database().unwrap();
-    let (home, upstream) = (Home::on(Some(url)).holding("n(1)."), Endpoint::start());
+    let Some(home) = Home::on_postgres() else { return };
+    let (home, upstream) = (home.holding("n(1)."), Endpoint::start());
     upstream.serve(&home, "");
     // Only the commit that closes the journal deletes a record.
     let busy =

@@ -47,7 +47,7 @@ fn nodes_that_start_together_share_one_store_and_its_idempotency_keys() {
 #[test]
 fn tenants_who_spend_on_several_nodes_never_deadlock() {
     let Some(database) = postgresql::Server::start(|_| Ok(())).unwrap() else { return };
-    let home = Home::on(database.create_database().ok());
+    let home = Home::on_server(&database);
     let (nodes, users) = (at_once(2, |_| Server::start(&home)), ["a", "b", "c", "d"]);
     let keys = users.map(|user| {
         home.ok(&["credits", "grant", "160", "--user", user]);
@@ -67,7 +67,7 @@ fn tenants_who_spend_on_several_nodes_never_deadlock() {
 #[test]
 fn nodes_that_make_the_same_cells_and_write_to_others_never_deadlock() {
     let Some(database) = postgresql::Server::start(|_| Ok(())).unwrap() else { return };
-    let home = Home::on(database.create_database().ok());
+    let home = Home::on_server(&database);
     let nodes = at_once(2, |_| Server::start(&home));
     at_once(24, |n| {
         for turn in 0..12 {
@@ -83,7 +83,7 @@ fn nodes_that_make_the_same_cells_and_write_to_others_never_deadlock() {
 #[test]
 fn nodes_that_repeat_each_others_keys_never_deadlock() {
     let Some(database) = postgresql::Server::start(|_| Ok(())).unwrap() else { return };
-    let home = Home::on(database.create_database().ok());
+    let home = Home::on_server(&database);
     let nodes = at_once(3, |_| Server::start(&home));
     // Slow writes hold their locks for longer, and make those that wait share a transaction.
     home.sql(
@@ -106,7 +106,7 @@ fn nodes_that_repeat_each_others_keys_never_deadlock() {
 #[test]
 fn a_watch_misses_nothing_across_a_restart_of_the_database() {
     let Some(database) = postgresql::Server::start(|_| Ok(())).unwrap() else { return };
-    let home = Home::on(database.create_database().ok());
+    let home = Home::on_server(&database);
     let nodes = at_once(2, |_| Server::start(&home));
     let mut socket = nodes[0].socket(&nodes[0].key);
     socket.send(1, "watch", json!({"prolog": "n(X)"}));
